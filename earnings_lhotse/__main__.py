@@ -1,0 +1,4 @@
+from earnings_lhotse.cli import main
+
+if __name__ == "__main__":
+    main()

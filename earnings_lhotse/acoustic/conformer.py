@@ -1,0 +1,177 @@
+"""Inference for the safetensors releases of NVIDIA's Parakeet CTC models (FastConformer).
+
+Transformers has this network too, but it takes seconds to import, holds every weight in float32
+and cannot stop at a layer. Windows in a batch have one length, so there are no masks here.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from safetensors import safe_open
+from tokenizers import Tokenizer
+from torch import Tensor
+from torchaudio.functional import melscale_fbanks
+
+from earnings_lhotse.acoustic.linear import Linear, Precision, linear
+from earnings_lhotse.audio import SAMPLE_RATE
+from earnings_lhotse.files import read_json
+
+MAX_FRAMES = 320  # the longest input, which bounds the table of relative positions
+_HOP, _FFT, _WINDOW = 160, 512, 400
+
+
+class _Weights:
+    """The tensors under one prefix. They are copied out, so the file's pages leave memory with this object."""
+
+    def __init__(self, path: Path, prefix: str, device: torch.device, precision: Precision) -> None:
+        with safe_open(path, "pt") as file:
+            self._tensors = {k.removeprefix(prefix): file.get_tensor(k) for k in file.keys() if k.startswith(prefix)}  # noqa: SIM118
+        self._device, self._precision = device, precision
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self._tensors[name].to(self._device, torch.float32, copy=True)
+
+    def pair(self, name: str) -> tuple[Tensor, Tensor]:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
+
+    def linear(self, *names: str, precision: Precision | None = None) -> Linear:
+        """Layers that share an input, as one product."""
+        weight, bias = (torch.cat([self._tensors[f"{n}.{part}"] for n in names]) for part in ("weight", "bias"))
+        weight, bias = (part.to(self._device, torch.float32) for part in (weight.flatten(1), bias))
+        return linear(weight, bias, precision or self._precision)
+
+
+class _Block:
+    def __init__(self, weights: _Weights, positions: Tensor, precision: Precision) -> None:
+        norms = ("feed_forward1", "self_att", "conv", "feed_forward2", "out")
+        self.norms = [weights.pair(f"norm_{name}") for name in norms]
+        self.feed_forward = [[weights.linear(f"feed_forward{i}.linear{j}") for j in (1, 2)] for i in (1, 2)]
+
+        self.qkv = weights.linear(*(f"self_attn.{part}_proj" for part in "qkv"))
+        self.attention_out = weights.linear("self_attn.o_proj")
+        self.content_bias, self.position_bias = (weights[f"self_attn.bias_{part}"][:, None] for part in "uv")
+        self.heads, _, width = self.content_bias.shape
+        keys = linear(weights["self_attn.relative_k_proj.weight"], None, precision)(positions)
+        self.position_keys = (keys.view(-1, self.heads, width).permute(1, 2, 0) * width**-0.5).contiguous()
+
+        self.conv_in, self.conv_out = (weights.linear(f"conv.pointwise_conv{i}") for i in (1, 2))
+        kernel, bias = weights.pair("conv.depthwise_conv")
+        gain = weights["conv.norm.weight"] / (weights["conv.norm.running_var"] + 1e-5).sqrt()
+        self.kernel = (kernel * gain[:, None, None])[:, :, None]
+        self.kernel_bias = (bias - weights["conv.norm.running_mean"]) * gain + weights["conv.norm.bias"]
+
+    def __call__(self, x: Tensor) -> Tensor:
+        x = torch.add(x, self._feed_forward(0, self._norm(0, x)), alpha=0.5)
+        x += self._attend(self._norm(1, x))
+        x += self._convolve(self._norm(2, x))
+        return self._norm(4, x.add_(self._feed_forward(1, self._norm(3, x)), alpha=0.5))
+
+    def _norm(self, index: int, x: Tensor) -> Tensor:
+        return F.layer_norm(x, x.shape[-1:], *self.norms[index])
+
+    def _feed_forward(self, index: int, x: Tensor) -> Tensor:
+        up, down = self.feed_forward[index]
+        return down(F.silu(up(x), inplace=True))
+
+    def _attend(self, x: Tensor) -> Tensor:
+        batch, frames, _ = x.shape
+        q, k, v = self.qkv(x).view(batch, frames, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        by_distance = (q + self.position_bias) @ self.position_keys[..., MAX_FRAMES - frames : MAX_FRAMES + frames - 1]
+        # Row i needs the distances i, i - 1, ..., so each row starts one column earlier than the last.
+        strides = (*by_distance.stride()[:2], 2 * frames - 2, 1)
+        bias = by_distance.as_strided((batch, self.heads, frames, frames), strides, frames - 1)
+        heard = F.scaled_dot_product_attention(q + self.content_bias, k, v, attn_mask=bias.contiguous())
+        return self.attention_out(heard.transpose(1, 2).reshape(x.shape))
+
+    def _convolve(self, x: Tensor) -> Tensor:
+        channels_last = F.glu(self.conv_in(x))[:, None].permute(0, 3, 1, 2)
+        mixed = F.conv2d(channels_last, self.kernel, self.kernel_bias, padding="same", groups=x.shape[-1])
+        return self.conv_out(F.silu(mixed, inplace=True)[:, :, 0].transpose(1, 2))
+
+
+class Conformer:
+    """An `AcousticModel` that can also stop after its first layers."""
+
+    def __init__(self, folder: Path, device: torch.device, precision: Precision) -> None:
+        config = read_json(folder / "config.json")
+        encoder = config["encoder_config"]
+        self.device = device
+        self.num_units: int = config["vocab_size"]
+        self.blank: int = config["pad_token_id"]
+        self.frame_samples: int = _HOP * encoder["subsampling_factor"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._input_scale = encoder["hidden_size"] ** 0.5 if encoder["scale_input"] else 1.0
+        self._window = torch.hann_window(_WINDOW, periodic=False, device=device)
+        bins = encoder["num_mel_bins"]
+        self._mel = melscale_fbanks(_FFT // 2 + 1, 0, SAMPLE_RATE / 2, bins, SAMPLE_RATE, "slaney", "slaney").to(device)
+
+        def weights(prefix: str) -> _Weights:
+            return _Weights(folder / "model.safetensors", prefix, device, precision)
+
+        front = weights("encoder.subsampling.")
+        self._first_conv = front.pair("layers.0")
+        self.fingerprint = sha256(self._first_conv[0].cpu().numpy().tobytes()).hexdigest()
+        stages = range(2, 3 * (encoder["subsampling_factor"].bit_length() - 2), 3)
+        self._stages = [
+            (front.pair(f"layers.{i}"), front.linear(f"layers.{i + 1}", precision="float32")) for i in stages
+        ]
+        self._project = front.linear("linear", precision="float32")
+        self._head = weights("ctc_").linear("head", precision="float32")
+        positions = _sinusoids(encoder["hidden_size"]).to(device)
+        with ThreadPoolExecutor(min(4, torch.get_num_threads())) as pool:
+            self._blocks = list(
+                pool.map(
+                    lambda i: _Block(weights(f"encoder.layers.{i}."), positions, precision),
+                    range(encoder["num_hidden_layers"]),
+                )
+            )
+
+    def encode(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def decode(self, units: list[int]) -> str:
+        return self._tokenizer.decode(units)
+
+    def logits(self, samples: Tensor) -> Tensor:
+        return self._head(self.hidden_states(samples, len(self._blocks)))
+
+    def hidden_states(self, samples: Tensor, depth: int) -> Tensor:
+        """The output of the first `depth` layers: (batch, frames, width)."""
+        x = self._subsample(self._features(samples.to(self.device))) * self._input_scale
+        for block in self._blocks[:depth]:
+            x = block(x)
+        return x
+
+    def _features(self, samples: Tensor) -> Tensor:
+        emphasized = torch.cat([samples[:, :1], samples[:, 1:] - 0.97 * samples[:, :-1]], dim=1)
+        spectrum = torch.stft(emphasized, _FFT, _HOP, _WINDOW, self._window, pad_mode="constant", return_complex=True)
+        power = (spectrum.real.square() + spectrum.imag.square()).transpose(1, 2)[:, : samples.shape[1] // _HOP]
+        mel = (power @ self._mel + 2**-24).log()
+        return (mel - mel.mean(1, keepdim=True)) / (mel.std(1, keepdim=True) + 1e-5)
+
+    def _subsample(self, features: Tensor) -> Tensor:
+        """In pieces that fit the processor's cache. Each frame depends on the one before, so pieces overlap by one."""
+        factor = self.frame_samples // _HOP
+        size = 32 * factor if self.device.type == "cpu" else features.shape[1]
+        pieces = [
+            self._reduce(features[:, max(first - factor, 0) : first + size])[:, bool(first) :]
+            for first in range(0, features.shape[1], size)
+        ]
+        return self._project(torch.cat(pieces, dim=1))
+
+    def _reduce(self, features: Tensor) -> Tensor:
+        kernel, bias = self._first_conv
+        x = F.conv2d(features[:, None], kernel.to(memory_format=torch.channels_last), bias, stride=2, padding=1).relu_()
+        for (kernel, bias), pointwise in self._stages:
+            x = F.conv2d(x, kernel, bias, stride=2, padding=1, groups=len(kernel))
+            x = pointwise(x.permute(0, 2, 3, 1)).relu_().permute(0, 3, 1, 2)
+        return x.transpose(1, 2).flatten(2)
+
+
+def _sinusoids(width: int) -> Tensor:
+    """Encodings of the distances MAX_FRAMES - 1 down to 1 - MAX_FRAMES."""
+    angles = torch.arange(MAX_FRAMES - 1, -MAX_FRAMES, -1.0)[:, None] * 10000 ** (-torch.arange(0, width, 2) / width)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

@@ -1,0 +1,80 @@
+"""Any NeMo checkpoint with a CTC head, run by NeMo itself."""
+
+import io
+import logging
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torchaudio.functional import resample
+
+from earnings_lhotse.acoustic.linear import fastest_precision
+from earnings_lhotse.audio import SAMPLE_RATE
+from earnings_lhotse.errors import ModelError
+
+
+class NemoModel:
+    def __init__(self, path: Path, device: torch.device, fast: bool) -> None:
+        self.device = device
+        self._model = model = _restore(path).to(device).eval()
+        self._head = getattr(model, "ctc_decoder", None) or getattr(model, "decoder", None)
+        if self._head is None or not hasattr(self._head, "num_classes_with_blank"):
+            raise ModelError(
+                f"{path} is a {type(model).__name__}, which has no CTC head. "
+                "Use a CTC or hybrid model, such as nvidia/parakeet-ctc-0.6b or nvidia/parakeet-tdt_ctc-1.1b."
+            )
+        self.num_units: int = self._head.num_classes_with_blank
+        self.blank = self.num_units - 1
+        self._tokenizer = getattr(model, "tokenizer", None)
+        self._characters = list(self._head.vocabulary)
+        self._rate = model.cfg.preprocessor.get("sample_rate", SAMPLE_RATE)
+        # A model that writes punctuation and spaces emits them where readings have nothing: a blank may stand in.
+        self._unsaid = [unit for unit in range(self.blank) if not any(map(str.isalnum, self.decode([unit])))]
+
+        precision = fastest_precision(device) if fast else "float32"
+        if device.type == "cpu":
+            precision = "bfloat16" if fast and torch.cpu._is_avx512_bf16_supported() else "float32"
+        self._dtype = getattr(torch, precision)
+        with torch.inference_mode():
+            short, long = (self.logits(torch.zeros(1, seconds * SAMPLE_RATE)).shape[1] for seconds in (2, 10))
+        self.frame_samples: int = round(8 * SAMPLE_RATE / (long - short))
+
+    def encode(self, text: str) -> list[int]:
+        if self._tokenizer is None:
+            return [self._characters.index(character) for character in text if character in self._characters]
+        unknown = getattr(self._tokenizer, "unk_id", None)
+        return [unit for unit in self._tokenizer.text_to_ids(text) if unit != unknown]
+
+    def decode(self, units: list[int]) -> str:
+        if self._tokenizer is None:
+            return "".join(self._characters[unit] for unit in units)
+        return self._tokenizer.ids_to_text(units)
+
+    def logits(self, samples: Tensor) -> Tensor:
+        samples = resample(samples.to(self.device), SAMPLE_RATE, self._rate)
+        lengths = torch.full((len(samples),), samples.shape[1], device=self.device)
+        features, lengths = self._model.preprocessor(input_signal=samples, length=lengths)
+        with torch.autocast(self.device.type, self._dtype, enabled=self._dtype != torch.float32):
+            encoded, lengths = self._model.encoder(audio_signal=features, length=lengths)
+        logits = self._head(encoder_output=encoded.float())[:, : int(lengths[0])]
+        if self._unsaid:
+            logits[..., self.blank] = logits[..., self.blank].maximum(logits[..., self._unsaid].amax(dim=-1) - 0.1)
+        return logits
+
+
+def _restore(path: Path) -> Any:
+    """NeMo logs and warns at length while it imports and loads; none of that is for our users."""
+    logging.disable(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            from nemo.collections.asr.models import ASRModel
+
+            try:
+                return ASRModel.restore_from(str(path), map_location="cpu")
+            except Exception as error:  # tarfile's, Hydra's or torch's, depending on what the file is
+                raise ModelError(f"{path} is not a NeMo ASR checkpoint ({error}). Fetch it again.") from error
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,1 @@
+"""From a transcript and a model's output to word times."""

@@ -1,0 +1,84 @@
+"""The steps of an alignment, in order: locate the words, add what else was said if asked, and sharpen the edges."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+from earnings_lhotse.acoustic.model import AcousticModel, load_model
+from earnings_lhotse.acoustic.sketch import sketch_of
+from earnings_lhotse.alignment.locate import Advance, locate
+from earnings_lhotse.alignment.refine import refine, widen
+from earnings_lhotse.alignment.result import DOUBTFUL, Alignment, Heard, Word
+from earnings_lhotse.audio import Clip
+from earnings_lhotse.options import Method
+from earnings_lhotse.text.transcript import Passage, Transcript
+from earnings_lhotse.threads import map_by_length
+
+Timed = TypeVar("Timed", Word, Heard)
+
+_MOST_INSERTED = 12  # words in a row; more than that is untranscribed speech, not an edit
+
+
+class Aligner:
+    def __init__(self, model: AcousticModel, method: Method) -> None:
+        self._model, self._method = model, method
+        # On a GPU the whole model costs next to nothing, so it hears everything.
+        self._sketch = sketch_of(model) if method.mode == "fast" and model.device.type == "cpu" else None
+
+    def align(self, clip: Clip, transcript: Transcript, advance: Advance = lambda _: None) -> Alignment:
+        """Align each passage within its own times, or all of the text to all of the audio."""
+
+        def align_passage(passage: Passage) -> tuple[list[Word], list[Heard]]:
+            piece, tokens = clip.between(passage.start, passage.end), transcript.tokens[passage.first : passage.stop]
+            words, heard = locate(self._model, self._sketch, piece, tokens, advance, drop=self._method.verbatimize)
+            if self._method.verbatimize:
+                words, heard = _insert(words, heard)
+            words = refine(piece, words) if self._method.refine else widen(words, piece.duration)
+            return (
+                [_later(word, passage.start)._replace(token=passage.first + word.token) for word in words],
+                [_later(word, passage.start) for word in heard],
+            )
+
+        passages = transcript.passages or [Passage(0, len(transcript.tokens), 0.0, clip.duration)]
+        done = dict(map_by_length(align_passage, passages, lambda p: min(p.end, clip.duration) - p.start))
+        results = [done[passage] for passage in passages]
+        words = [word for found, _ in results for word in found]
+        heard = sorted(word for _, other in results for word in other)
+        agreed = [word for word in words if word.score >= DOUBTFUL and not word.inserted]
+        written = sum(not token.is_marker for token in transcript.tokens)
+        return Alignment(words, heard, round(len(agreed) / max(min(written, len(words) + len(heard)), 1), 3))
+
+
+@lru_cache(maxsize=1)
+def load_aligner(method: Method, device: str | None) -> Aligner:
+    """A process loads its model once."""
+    return Aligner(load_model(method.model, device, method.mode != "float32"), method)
+
+
+def _later(word: Timed, seconds: float) -> Timed:
+    return word._replace(start=round(word.start + seconds, 4), end=round(word.end + seconds, 4))
+
+
+def _insert(words: list[Word], heard: Sequence[Heard]) -> tuple[list[Word], list[Heard]]:
+    """Turn short runs of heard words into inserted words, which go with the neighbour across the shorter pause."""
+    starts = [word.start for word in words]
+    runs = defaultdict(list)
+    for word in heard:
+        runs[bisect_left(starts, word.start)].append(word)
+    added, left_over = [], []
+    for place, run in runs.items():
+        if len(run) > _MOST_INSERTED or not words:
+            left_over += run
+            continue
+        before, after = words[max(place - 1, 0)], words[min(place, len(words) - 1)]
+        pauses = [
+            b - a
+            for a, b in zip([before.end, *(w.end for w in run)], [*(w.start for w in run), after.start], strict=True)
+        ]
+        split = pauses.index(max(pauses))
+        for index, word in enumerate(run):
+            host = before if index < split else after
+            added.append(Word(host.token, word.start, word.end, 1.0, word.text, inserted=True))
+    return sorted(words + added, key=lambda word: word.start), left_over

@@ -1,0 +1,107 @@
+"""The one search: the cheapest path through a left-to-right graph, within a band of states at each frame."""
+
+from array import array
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+SILENT = -1  # the label of a state that takes no frame
+_UNREACHED = np.int64(2**60)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """States in order, from the silent state 0 to the last. State s is entered by arcs offsets[s] to offsets[s + 1]."""
+
+    labels: np.ndarray  # the column of the cost table that each state pays for a frame
+    caps: np.ndarray  # the most that it pays
+    offsets: np.ndarray
+    sources: np.ndarray
+    costs: np.ndarray
+
+
+class GraphBuilder:
+    def __init__(self) -> None:
+        self._labels, self._caps, self._offsets = array("i", [SILENT]), array("i", [0]), array("i", [0, 0])
+        self._sources, self._costs = array("i"), array("i")
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def add(self, label: int, arcs: list[tuple[int, int]], *, stay: int = 0, cap: int = 255) -> int:
+        """A new state, entered by at most 255 arcs (earlier state, cost). `stay` is the cost of repeating it."""
+        state = len(self._labels)
+        if label != SILENT:
+            arcs = [(state, stay), *arcs]
+        for source, cost in arcs:
+            self._sources.append(source)
+            self._costs.append(cost)
+        self._labels.append(label)
+        self._caps.append(cap)
+        self._offsets.append(len(self._sources))
+        return state
+
+    def build(self) -> Graph:
+        parts = self._labels, self._caps, self._offsets, self._sources, self._costs
+        return Graph(*(np.array(part, np.int32) for part in parts))
+
+
+def best_path(graph: Graph, table: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray | None:
+    """The state at each frame, or None if the band holds no path.
+
+    `table` is (frames, labels) costs. After t frames only the states low[t] to high[t] (exclusive) are
+    alive, so both have frames + 1 entries. Time and memory are proportional to the band's area.
+    """
+    low, high = low.astype(np.int64), high.astype(np.int64)
+    path, found = _search(graph.labels, graph.caps, graph.offsets, graph.sources, graph.costs, table, low, high)
+    return path if found else None
+
+
+@numba.njit(cache=True, nogil=True)
+def _search(
+    labels: np.ndarray,
+    caps: np.ndarray,
+    offsets: np.ndarray,
+    sources: np.ndarray,
+    costs: np.ndarray,
+    table: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+) -> tuple[np.ndarray, bool]:
+    frames = len(table)
+    rows = np.empty(frames + 2, np.int64)
+    rows[0] = 0
+    for t in range(frames + 1):
+        rows[t + 1] = rows[t] + high[t] - low[t]
+    chosen = np.empty(rows[-1], np.uint8)  # which arc won, for each cell of the band
+    before, now = np.full(len(labels), _UNREACHED), np.full(len(labels), _UNREACHED)
+
+    for t in range(frames + 1):
+        before, now = now, before
+        if t >= 2:
+            now[low[t - 2] : high[t - 2]] = _UNREACHED
+        for state in range(low[t], high[t]):
+            label = labels[state]
+            totals = now if label == SILENT else before
+            best, best_arc = (0 if t == 0 and state == 0 else _UNREACHED), offsets[state]
+            for arc in range(offsets[state], offsets[state + 1]):
+                total = totals[sources[arc]] + costs[arc]
+                if total < best:
+                    best, best_arc = total, arc
+            if label != SILENT and best < _UNREACHED:
+                best += min(table[t - 1, label], caps[state])
+            now[state] = best
+            chosen[rows[t] + state - low[t]] = best_arc - offsets[state]
+
+    path = np.empty(frames, np.int32)
+    state, t = len(labels) - 1, frames
+    if now[state] >= _UNREACHED:
+        return path, False
+    while t > 0:
+        source = sources[offsets[state] + chosen[rows[t] + state - low[t]]]
+        if labels[state] != SILENT:
+            t -= 1
+            path[t] = state
+        state = source
+    return path, True

@@ -1,0 +1,24 @@
+"""Fetching Europarl-ASR from its publisher."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from earnings_lhotse.corpora.archive import unpack
+from earnings_lhotse.corpora.fetch import fetch
+
+URL = "https://www.mllp.upv.es/europarl-asr"
+CORPUS = "Europarl-ASR_v1.0", "4d360170ef8f1d1ece55566eda4211274b27328427a3443061f43d80d3346e74"
+LANGUAGE_MODEL = (
+    "Europarl-ASR_v1.0_ngram_lm_and_vocab",
+    "2be8eb7918086a233545e6e5a0592b7ae83a09ffb5ce479b68e28329d710cd6a",
+)
+
+
+def download_europarl_asr(target_dir: str | Path = ".", language_model: bool = False) -> Path:
+    """Fetch and unpack the corpus (18 GiB) and, on request, its n-gram model (1.1 GiB). Returns the corpus folder."""
+    target = Path(target_dir)
+    for name, sha256 in [CORPUS] + [LANGUAGE_MODEL] * language_model:
+        with Console(stderr=True).status(f"Fetching and unpacking {name}"):
+            unpack(fetch(f"{URL}/{name}.tar.gz", target / f"{name}.tar.gz", sha256), target / name)
+    return target / CORPUS[0]

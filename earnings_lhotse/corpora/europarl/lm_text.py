@@ -1,0 +1,38 @@
+"""The corpus's text for language models."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from earnings_lhotse.corpora.europarl.layout import require_root
+from earnings_lhotse.errors import InputError
+
+
+def europarl_asr_text(corpus_dir: str | Path, split: str = "train", form: str = "prepro") -> Iterator[str]:
+    """The lines of a split's text, `raw` or `prepro`. Train has the DCEP text too, if that was fetched.
+
+    Train is read from its own folder alone, and any sentence of five words or more that dev or test also has is left out.
+    """
+    if split not in ("train", "dev", "test") or form not in ("raw", "prepro"):
+        raise InputError(f"There is no {form!r} text of {split!r}. Choose raw or prepro, of train, dev or test.")
+    root = require_root(Path(corpus_dir))
+    if not (files := _files(root, split, form)):
+        raise InputError(f"{root / split / 'text'} has no {form}/*.txt.gz. Unpack the whole archive.")
+    others = _files(root, "dev", form) + _files(root, "test", form) if split == "train" else []
+    held_out = {line for line in _lines(others) if len(line.split()) >= 5}
+    return (line for line in _lines(files) if line not in held_out)
+
+
+def _files(root: Path, split: str, form: str) -> list[Path]:
+    paths = (root / split / "text").glob(f"**/{form}/**/[!.]*")
+    return sorted(path for path in paths if path.name.lower().endswith((".txt", ".txt.gz")))
+
+
+def _lines(files: list[Path]) -> Iterator[str]:
+    for path in files:
+        try:
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
+                yield from filter(None, map(str.strip, lines))
+        except (OSError, EOFError, UnicodeDecodeError, zlib.error) as error:
+            raise InputError(f"{path} is not readable UTF-8 text ({error}). Unpack it again.") from error

@@ -1,0 +1,32 @@
+"""Lhotse resolves relative paths against the working directory, so ours are absolute, and change when a folder moves."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from earnings_lhotse.errors import InputError
+from earnings_lhotse.files import replacing
+from earnings_lhotse.folder import chosen_parts, claimed
+from earnings_lhotse.nemo_rows import json_line
+
+
+def relocate(output_dir: Path) -> Iterator[Path]:
+    """Rewrite each manifest to name the audio where it is now, and yield its path."""
+    parts = chosen_parts(output_dir, None)
+    with claimed(output_dir) as folder:
+        for path in (part.file(kind) for part in parts for kind in ("recordings", "nemo", "cuts")):
+            opener = gzip.open if path.suffix == ".gz" else open
+            with replacing(path) as partial, opener(path, "rt") as old, opener(partial, "wt") as new:
+                for row in map(json.loads, old):
+                    holder, key = (
+                        (row, "audio_filepath")
+                        if "audio_filepath" in row
+                        else (row.get("recording", row)["sources"][0], "source")
+                    )
+                    audio = folder / "audio" / PureWindowsPath(holder[key]).name  # which splits at either slash
+                    if not audio.exists():
+                        raise InputError(f"{audio} is missing. Copy the whole prepared folder, with its audio.")
+                    holder[key] = str(audio)
+                    new.write(json_line(row))
+            yield path

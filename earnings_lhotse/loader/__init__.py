@@ -1,0 +1,1 @@
+"""From prepared cuts to a training loop."""

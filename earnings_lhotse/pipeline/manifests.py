@@ -1,0 +1,115 @@
+"""Writing a part's manifests and its report from stored work, one recording in memory at a time."""
+
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any
+
+from lhotse import AudioSource, MonoCut, Recording, SupervisionSegment, fastcopy
+
+from earnings_lhotse.audio import SAMPLE_RATE, Clip
+from earnings_lhotse.corpora.source import Listing
+from earnings_lhotse.files import replacing
+from earnings_lhotse.folder import KINDS, Part
+from earnings_lhotse.nemo_rows import json_line, nemo_row
+from earnings_lhotse.options import Options
+from earnings_lhotse.pipeline import store
+from earnings_lhotse.pipeline.store import Job
+from earnings_lhotse.segments.account import KEPT, account, verdict
+from earnings_lhotse.segments.cutting import cut
+from earnings_lhotse.segments.given import cut_as_given
+from earnings_lhotse.segments.supervisions import supervisions
+
+REPORT_VERSION = 1
+
+
+def write_part(
+    part: Part, jobs: Sequence[Job], listing: Listing, options: Options, excluded: set[str]
+) -> dict[str, Any]:
+    """Write the five files together or not at all, and return the report without its calls.
+
+    The ids that were found are removed from `excluded`.
+    """
+    totals: dict[str, Counter[str]] = {
+        name: Counter() for name in ("supervisions", "tokens", "seconds", "entities", "flags")
+    }
+    repairs = 0
+    with _opened(part) as files:
+        files["report"].write(f'{{"version": {REPORT_VERSION}, "calls": {{')
+        for index, job in enumerate(jobs):
+            recording = _recording(job)
+            kept, entry = _judge(job, recording, options, excluded)
+            files["recordings"].write(json_line(recording.to_dict()))
+            for supervision in kept:
+                files["supervisions"].write(json_line(supervision.to_dict()))
+                files["cuts"].write(json_line(_cut(supervision, recording, job.source.metadata).to_dict()))
+                files["nemo"].write(json_line(nemo_row(supervision, str(job.audio), options.nemo_fields)))
+            files["report"].write(f"{',' * bool(index)}\n{json.dumps(job.source.id)}: {json.dumps(entry)}")
+            for name, total in totals.items():
+                total.update(entry[name])
+            repairs += len(entry["repairs"])
+            listed = job.source.listed_duration
+            if listed and abs(listed - recording.duration) > max(2, 0.01 * listed):
+                listing.warnings.append(
+                    f"{job.source.audio} lasts {recording.duration:.0f} s, not the listed {listed:.0f} s. The audio counts."
+                )
+        rounded = {name: {key: round(value, 3) for key, value in total.items()} for name, total in totals.items()}
+        report = {
+            "totals": {"recordings": len(jobs), "repairs": repairs, **rounded},
+            "skipped": listing.problems,
+            "warnings": listing.warnings,
+        }
+        files["report"].write(f"\n}},{json.dumps(report, indent=1)[1:]}\n")
+    return report
+
+
+@contextmanager
+def _opened(part: Part) -> Iterator[dict[str, IO[str]]]:
+    with ExitStack() as renames, ExitStack() as closes:
+        paths = {kind: renames.enter_context(replacing(part.file(kind))) for kind in reversed(KINDS)}
+        yield {
+            kind: closes.enter_context(
+                gzip.open(path, "wt", compresslevel=3) if path.suffix == ".gz" else path.open("w")
+            )
+            for kind, path in paths.items()
+        }
+
+
+def _recording(job: Job) -> Recording:
+    clip = Clip.of(job.audio)
+    return Recording(
+        job.source.id, [AudioSource("file", [0], str(job.audio))], SAMPLE_RATE, clip.num_samples, clip.duration
+    )
+
+
+def _judge(
+    job: Job, recording: Recording, options: Options, excluded: set[str]
+) -> tuple[list[SupervisionSegment], dict[str, Any]]:
+    """The supervisions to keep, and the recording's entry in the report."""
+    transcript, alignment = job.source.read(), store.load(job.alignment) if job.method else None
+    shape = recording.duration, options.segment_by, options.max_duration
+    segments = (
+        cut(transcript, alignment, *shape, options.keep == "agreed") if alignment else cut_as_given(transcript, *shape)
+    )
+    everything = list(supervisions(job.source, transcript, segments, options))
+    verdicts = [verdict(s.id, segment, options, excluded) for s, segment in zip(everything, segments, strict=True)]
+    excluded.difference_update(supervision.id for supervision in everything)
+    kept = [supervision for supervision, reason in zip(everything, verdicts, strict=True) if reason == KEPT]
+    judged = list(zip(segments, verdicts, strict=True))
+    entry = account(transcript, alignment.heard if alignment else [], recording.duration, judged)
+    return kept, entry | {"flags": Counter(flag for supervision in kept for flag in supervision.custom["flags"])}
+
+
+def _cut(supervision: SupervisionSegment, recording: Recording, metadata: dict[str, Any]) -> MonoCut:
+    """What Lhotse's `trim_to_supervisions` gives: the supervision counts from the cut, its words from the recording."""
+    return MonoCut(
+        supervision.id,
+        supervision.start,
+        supervision.duration,
+        channel=0,
+        supervisions=[fastcopy(supervision, start=0.0)],
+        recording=recording,
+        custom=metadata or None,
+    )

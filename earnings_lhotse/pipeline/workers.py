@@ -1,0 +1,127 @@
+"""Doing jobs, in this process, in a pool of processes or on someone's executor. One failure never stops the rest."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, as_completed, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
+from itertools import cycle, islice
+from multiprocessing.connection import Connection
+
+import torch
+
+from earnings_lhotse.audio import Clip, convert
+from earnings_lhotse.errors import InputError, ModelError
+from earnings_lhotse.options import Options
+from earnings_lhotse.pipeline import store
+from earnings_lhotse.pipeline.store import Job
+from earnings_lhotse.threads import map_by_length
+
+Advance = Callable[[Job, float], None]  # told of seconds done in a job
+Outcome = tuple[Job, str | None]  # with the reason if it failed
+
+_JOBS_A_GPU = 4
+_loading = threading.Lock()
+
+
+def run_jobs(jobs: Sequence[Job], options: Options, advance: Advance) -> Iterator[Outcome]:
+    """Outcomes as they come. Long jobs go first, so that none is left to run alone at the end."""
+    jobs = sorted(jobs, key=lambda job: -job.seconds)
+    if options.executor:
+        return _on_executor(jobs, options.executor, options.device)
+    devices = options.device.split(",") if options.device else ["cuda" if torch.cuda.is_available() else "cpu"]
+    default = 1 if devices == ["cpu"] else max(min(_JOBS_A_GPU * len(devices), torch.get_num_threads()), len(devices))
+    workers = min(options.num_jobs or default, len(jobs))
+    return (
+        _in_processes(jobs, list(islice(cycle(devices), workers))) if workers > 1 else _here(jobs, devices[0], advance)
+    )
+
+
+def do(job: Job, device: str | None, advance: Advance = lambda *_: None) -> str | None:
+    """Decode and align one recording, as far as that is not done. Returns the reason if it fails."""
+    try:
+        if job.needs_audio():
+            convert(job.source.audio, job.audio, job.source.channel, job.origin)
+        if job.method and job.needs_alignment():
+            from earnings_lhotse.alignment.aligner import load_aligner
+
+            with _loading:
+                aligner = load_aligner(job.method, device)
+            alignment = aligner.align(Clip.of(job.audio), job.source.read(), lambda seconds: advance(job, seconds))
+            store.save(alignment, job.alignment)
+    except ModelError:
+        raise
+    except InputError as error:
+        return str(error)
+    except OSError as error:
+        return f"{job.source.id}: {error}. Free some space or mend the path, and run again."
+    except Exception as error:  # out of memory, or a fault of ours: the other recordings can still finish
+        return f"{job.source.id}: {type(error).__name__}: {error}"
+    return None
+
+
+def _here(jobs: Sequence[Job], device: str, advance: Advance) -> Iterator[Outcome]:
+    return map_by_length(lambda job: do(job, device, advance), jobs, lambda job: job.seconds if job.method else 0)
+
+
+def _on_executor(jobs: Sequence[Job], executor: Executor, device: str | None) -> Iterator[Outcome]:
+    futures = {executor.submit(do, job, device): job for job in jobs}
+    try:
+        for future in as_completed(futures):
+            job, error = futures[future], future.exception()
+            if isinstance(error, ModelError):
+                raise error
+            yield job, f"{job.source.id}: its worker failed ({error!r}). Run again." if error else future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _in_processes(jobs: Sequence[Job], devices: list[str]) -> Iterator[Outcome]:
+    """Each worker is a pool of one, so that its death takes only its own job, which gets a second try."""
+    threads = max(torch.get_num_threads() // len(devices), 1)
+    waiting, retried = list(reversed(jobs)), set()
+    running: dict[Future[str | None], tuple[Job, ProcessPoolExecutor, str]] = {}
+    lifeline, keeper = multiprocessing.Pipe(duplex=False)
+
+    with ExitStack() as stack:
+
+        def start(device: str, pool: ProcessPoolExecutor | None) -> None:
+            if waiting:
+                pool = pool or ProcessPoolExecutor(
+                    1, multiprocessing.get_context("spawn"), _set_up, (threads, lifeline)
+                )
+                stack.callback(pool.shutdown, wait=False)
+                job = waiting.pop()
+                running[pool.submit(do, job, device)] = job, pool, device
+
+        stack.callback(keeper.close)
+        for device in devices:
+            start(device, None)
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, pool, device = running.pop(future)
+                died = isinstance(future.exception(), BrokenProcessPool)
+                if not died:
+                    yield job, future.result()
+                elif job.audio in retried:
+                    yield job, f"{job.source.id}: its worker died twice, perhaps out of memory. Try fewer --num-jobs."
+                else:
+                    retried.add(job.audio)
+                    waiting.append(job)
+                start(device, None if died else pool)
+
+
+def _set_up(threads: int, lifeline: Connection) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends as soon as the parent lets go of the pipe, however that happens."""
+
+    def follow_parent() -> None:
+        lifeline.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    torch.set_num_threads(threads)

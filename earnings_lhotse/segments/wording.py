@@ -1,0 +1,42 @@
+"""How a segment's words are written out."""
+
+from collections.abc import Sequence
+
+from earnings_lhotse.alignment.result import Word
+from earnings_lhotse.options import Options
+from earnings_lhotse.segments.cutting import Segment
+from earnings_lhotse.text.readings import is_spelled_out, readings
+from earnings_lhotse.text.transcript import Token
+
+
+def wording(segment: Segment, tokens: Sequence[Token], options: Options) -> tuple[list[str], list[str]]:
+    """Each word as it is written, and as it was spoken."""
+    written, spoken = [], []
+    following = [word.token for word in segment.words[1:]] + [segment.tokens.stop]
+    for word, stop in zip(segment.words, following, strict=True):
+        token = Token(word.reading) if word.inserted else tokens[word.token]
+        forms = [token.text, token.text if is_spelled_out(token.text) else _reading(word, tokens)]
+        if options.preserve_punctuation:
+            marks = token.punctuation if word.inserted else _marks(tokens[word.token : max(stop, word.token + 1)])
+            forms = [token.prefix + form + (marks[1:] if form[-1] + marks[:1] == ".." else marks) for form in forms]
+        else:  # marks inside a token carry meaning (0.9%, Q&A, U.S.); a full stop after a plain word does not
+            forms = [form.removesuffix(".") if form.count(".") == 1 else form for form in forms]
+        if not options.preserve_capitalization:
+            forms = [form.lower() for form in forms]
+        written.append(forms[0])
+        spoken.append(forms[1])
+    return written, spoken
+
+
+def _marks(tokens: Sequence[Token]) -> str:
+    """A word's punctuation, or the sentence end of a token after it that is left out, as in `grew <inaudible>.`"""
+    for token in tokens:
+        if any(mark in token.punctuation for mark in ".?!"):
+            return token.punctuation
+    return tokens[0].punctuation
+
+
+def _reading(word: Word, tokens: Sequence[Token]) -> str:
+    """The reading that the audio chose or, where no model listened, the usual one."""
+    first = max(word.token - 1, 0)
+    return word.reading or readings(tokens[first : word.token + 2])[word.token - first][0]

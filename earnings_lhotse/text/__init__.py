@@ -1,0 +1,1 @@
+"""Transcripts: their tokens, their sentences, and how they are said and written out."""

@@ -1,0 +1,119 @@
+"""What every corpus reader produces."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from earnings_lhotse.errors import InputError
+
+MAX_TOKENS = 500_000
+MAX_TOKEN_LENGTH = 200
+SPOKEN_SYMBOLS = "*&%+#×=@$€£¥₽₵¢₦₱₹"
+_SAYABLE = re.compile(rf"[^\W_]|[{re.escape(SPOKEN_SYMBOLS)}]")
+_NOISES = re.compile(r"silence|sil\b|laugh|cough|throat|applause|music|noise", re.IGNORECASE)
+_PLAIN_TOKEN = re.compile(r"<[^\W\d][^<>\n]{0,40}>\S*|\[[^\W\d][^][\n]{0,40}\]\S*|\S+?(?:—|--+)(?=\w)|\S+")
+_PLAIN_PARTS = re.compile(r"""(["'“‘(«¿]*)(.*?)([.,;:?!…"”)»—]*|--+)""")
+_DOTTED = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
+
+
+class Token(NamedTuple):
+    """A written word, or a marker such as `<inaudible>`."""
+
+    text: str
+    punctuation: str = ""
+    speaker: str | None = None
+    prefix: str = ""  # opening quotes and the like
+    readings: tuple[str, ...] = ()  # ways to say it that the corpus lists
+
+    @property
+    def is_marker(self) -> bool:
+        return self.text[0] + self.text[-1] in ("<>", "[]")
+
+    @property
+    def hides_speech(self) -> bool:
+        """Whether this is a marker for words that nobody wrote down, rather than for a noise."""
+        return self.is_marker and not _NOISES.search(self.text)
+
+
+class Span(NamedTuple):
+    """Tokens `first` to `stop` (exclusive) that form one entity."""
+
+    first: int
+    stop: int
+    label: str
+
+
+class Passage(NamedTuple):
+    """Tokens `first` to `stop` (exclusive), which the corpus says lie between two times."""
+
+    first: int
+    stop: int
+    start: float
+    end: float
+    word_times: tuple[tuple[float, float], ...] = ()  # one a token, if the corpus has them all
+
+
+class Repair(NamedTuple):
+    line: int
+    kind: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    tokens: Sequence[Token]
+    passages: Sequence[Passage] = ()  # none means that nothing is known about time
+    ignored: Sequence[tuple[float, float]] = ()  # times that the corpus leaves out of scoring
+    tags: Sequence[Span] = ()
+    entities: Sequence[Span] = ()
+    repairs: Sequence[Repair] = ()
+    warnings: Sequence[str] = ()
+    speaker_names: dict[str, str] = field(default_factory=dict)
+
+
+def is_sayable(text: str) -> bool:
+    return text.isalnum() or bool(_SAYABLE.search(text))
+
+
+def check_token(text: str, where: str) -> None:
+    if len(text) > MAX_TOKEN_LENGTH:
+        raise InputError(
+            f"{where}: the token {text[:30]!r}... is over the limit of {MAX_TOKEN_LENGTH} characters. Split it."
+        )
+
+
+def check_count(tokens: int, where: object) -> None:
+    if tokens > MAX_TOKENS:
+        raise InputError(f"{where} is over the limit of {MAX_TOKENS:,} tokens a transcript. Split the recording.")
+
+
+def tokenize(text: str, where: object, speaker: str | None = None) -> list[Token]:
+    """The tokens of running text. `where` names it in errors."""
+    words = text.split()
+    check_count(len(words), where)
+    check_token(max(words, key=len, default=""), str(where))
+    tokens = []
+    for word in _PLAIN_TOKEN.findall(text):
+        prefix, core, punctuation = _PLAIN_PARTS.fullmatch(word).groups()  # type: ignore[union-attr]
+        if _DOTTED.fullmatch(core) and punctuation.startswith("."):  # U.S.
+            core, punctuation = core + ".", punctuation[1:]
+        tokens.append(Token(core, punctuation, speaker, prefix) if is_sayable(core) else Token(word, speaker=speaker))
+    return [token for _, token in attach_strays(tokens)]
+
+
+def attach_strays(tokens: Iterable[Token]) -> list[tuple[int, Token]]:
+    """The real tokens with their positions. Lone punctuation joins a neighbour: an opening mark the next word."""
+    kept: list[tuple[int, Token]] = []
+    opening = ""
+    for position, token in enumerate(tokens):
+        if is_sayable(token.text):
+            kept.append((position, token._replace(prefix=opening + token.prefix) if opening else token))
+            opening = ""
+        elif not kept or (token.text.endswith(("'", "‘", "“", "(", "«")) and not token.punctuation):
+            opening += token.text
+        else:
+            last_position, last = kept[-1]
+            kept[-1] = last_position, last._replace(punctuation=last.punctuation + token.text + token.punctuation)
+    return kept
