@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 import av
@@ -18,6 +18,7 @@ SAMPLE_RATE = 16000
 MAX_HOURS = 24
 EXTENSIONS = (".wav", ".flac", ".mp3", ".m4a")  # where a recording comes in several, the first wins
 _BLOCK = 2**18
+_BAD_MP3_PACKETS = 8
 
 
 @dataclass(frozen=True)
@@ -85,15 +86,30 @@ def origin_of(path: Path) -> str | None:
 
 
 def _resampled(container: av.container.InputContainer, channel: int | None) -> Iterator[np.ndarray]:
-    rate = container.streams.audio[0].rate
-    blocks = av.AudioResampler("fltp", frame_size=_BLOCK)
-    resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
-    for frame in chain(container.decode(audio=0), [None]):
-        for block in blocks.resample(frame):
-            channels = block.to_ndarray()
-            mono = channels.mean(axis=0) if channel is None else channels[channel]
-            yield mono if rate == SAMPLE_RATE else resampler.resample_chunk(mono)
-    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+    # MP3s that were joined end to end can change their rate or channels on the way.
+    for (rate, *_), frames in groupby(_frames(container), lambda f: (f.rate, f.layout.nb_channels, f.format.name)):
+        queue, as_float = av.AudioFifo(), av.AudioResampler("fltp")
+        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+        for frame in chain(frames, [None]):
+            if frame:
+                frame.pts = None
+                queue.write(frame)
+            if (frame is None or queue.samples >= _BLOCK) and (block := queue.read()):
+                channels = as_float.resample(block)[0].to_ndarray()
+                mono = channels.mean(axis=0) if channel is None else channels[channel]
+                yield mono if rate == SAMPLE_RATE else resampler.resample_chunk(mono)
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    """Tags and padding inside an MP3 look like a few bad packets. In any other format a bad packet is lost sound."""
+    forgiven = _BAD_MP3_PACKETS if container.format.name == "mp3" else 0
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if (forgiven := forgiven - 1) < 0:
+                raise
 
 
 @contextmanager

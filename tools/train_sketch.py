@@ -1,16 +1,16 @@
-"""Train the sketch head, earnings_lhotse/acoustic/sketch.safetensors, on synthetic speech.
+"""Train the sketch heads, earnings_lhotse/acoustic/sketch.safetensors, on synthetic speech.
 
     pip install piper-tts && apt-get install flite
-    python tools/train_sketch.py WORK_DIR        # about 15 minutes on two cores
+    python tools/train_sketch.py WORK_DIR        # about 30 minutes on two cores
 
-The text is random dictionary words, so the head learns sounds and no language, and sees no benchmark.
+The text is random dictionary words, so the heads learn sounds and no language, and see no benchmark.
 """
 
 import random
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from scipy import signal
 from voices import RATE, piper_say
 
 from earnings_lhotse.acoustic.model import load_model
-from earnings_lhotse.acoustic.sketch import DEPTH, HEAD_FILE, Head, Sketch
+from earnings_lhotse.acoustic.sketch import DEPTHS, HEADS_FILE, Head, Sketch
 from earnings_lhotse.options import DEFAULT_MODEL
 from earnings_lhotse.phones.lexicon import MODEL_DIR
 from earnings_lhotse.text.numbers import say_number
@@ -109,16 +109,15 @@ def main(work: Path) -> None:
     model = load_model(DEFAULT_MODEL, "cpu", True)
 
     @torch.no_grad()
-    def listen(index: int) -> torch.Tensor:
+    def listen(depth: int, index: int) -> torch.Tensor:
         samples = degrade(soundfile.read(paths[index % UTTERANCES])[0], np.random.default_rng(index))
-        return model.hidden_states(torch.from_numpy(samples)[None], DEPTH)[0].half()
+        return model.hidden_states(torch.from_numpy(samples)[None], depth)[0].half()
 
-    head = train(torch.stack(list(in_threads(listen, range(COPIES * UTTERANCES)))), texts * COPIES)
-    save_file(
-        {name: tensor.half() for name, tensor in head.state_dict().items()},
-        HEAD_FILE,
-        {"fingerprint": model.fingerprint},
-    )
+    heads = torch.nn.ModuleList()
+    for depth in DEPTHS:
+        states = torch.stack(list(in_threads(partial(listen, depth), range(COPIES * UTTERANCES))))
+        heads.append(train(states, texts * COPIES))
+    save_file(heads.half().state_dict(), HEADS_FILE, {"fingerprint": model.fingerprint})
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ Transformers has this network too, but it takes seconds to import, holds every w
 and cannot stop at a layer. Windows in a batch have one length, so there are no masks here.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from torchaudio.functional import melscale_fbanks
 from earnings_lhotse.acoustic.linear import Linear, Precision, linear
 from earnings_lhotse.audio import SAMPLE_RATE
 from earnings_lhotse.files import read_json
+from earnings_lhotse.threads import in_threads
 
 MAX_FRAMES = 320  # the longest input, which bounds the table of relative positions
 _HOP, _FFT, _WINDOW = 160, 512, 400
@@ -39,9 +39,11 @@ class _Weights:
 
     def linear(self, *names: str, precision: Precision | None = None) -> Linear:
         """Layers that share an input, as one product."""
-        weight, bias = (torch.cat([self._tensors[f"{n}.{part}"] for n in names]) for part in ("weight", "bias"))
-        weight, bias = (part.to(self._device, torch.float32) for part in (weight.flatten(1), bias))
-        return linear(weight, bias, precision or self._precision)
+        weights, biases = (
+            [self._tensors[f"{n}.{part}"].to(self._device, torch.float32) for n in names] for part in ("weight", "bias")
+        )
+        weight = torch.cat(weights) if len(names) > 1 else weights[0]
+        return linear(weight.flatten(1), torch.cat(biases), precision or self._precision)
 
 
 class _Block:
@@ -121,13 +123,8 @@ class Conformer:
         self._project = front.linear("linear", precision="float32")
         self._head = weights("ctc_").linear("head", precision="float32")
         positions = _sinusoids(encoder["hidden_size"]).to(device)
-        with ThreadPoolExecutor(min(4, torch.get_num_threads())) as pool:
-            self._blocks = list(
-                pool.map(
-                    lambda i: _Block(weights(f"encoder.layers.{i}."), positions, precision),
-                    range(encoder["num_hidden_layers"]),
-                )
-            )
+        layers = range(encoder["num_hidden_layers"])
+        self._blocks = list(in_threads(lambda i: _Block(weights(f"encoder.layers.{i}."), positions, precision), layers))
 
     def encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

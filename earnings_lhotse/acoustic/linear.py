@@ -32,8 +32,10 @@ def linear(weight: Tensor, bias: Tensor | None, precision: Precision) -> Linear:
 def _int8_linear(weight: Tensor, bias: Tensor | None) -> Linear:
     # Without VNNI, oneDNN adds pairs of products in 16 bits. Weights of 7 bits cannot overflow that,
     # and using them on every processor keeps one code path.
-    scales = weight.abs().amax(dim=1).clamp_min(1e-12) / 63
-    packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round_().to(torch.int8), None)
+    pieces = weight.split(64)  # that stay in the processor's cache
+    steps = [piece.abs().amax(dim=1).clamp_min(1e-12) / 63 for piece in pieces]
+    levels = [(piece / step[:, None]).round_().short().char() for piece, step in zip(pieces, steps, strict=True)]
+    scales, packed = torch.cat(steps), torch.ops.onednn.qlinear_prepack(torch.cat(levels), None)
     zeros = torch.zeros(len(weight), dtype=torch.long)
     offset = None if bias is None else bias.clone()
 

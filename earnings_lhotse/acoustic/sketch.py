@@ -1,20 +1,22 @@
-"""A rough, quick listener: the default model's first layers, under a small CTC head that hears phones.
+"""Rough, quick listeners: the default model's first layers, under a small CTC head that hears phones.
 
 Early layers know sounds long before they know spellings, which is why the head's units are phones.
-`tools/train_sketch.py` makes the head, and docs/alignment.md says what it is trusted with.
+`tools/train_sketch.py` makes the heads, and docs/alignment.md says what they are trusted with.
 """
 
 from pathlib import Path
 
 from safetensors import safe_open
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from earnings_lhotse.acoustic.conformer import Conformer
 from earnings_lhotse.acoustic.model import AcousticModel
 from earnings_lhotse.phones.lexicon import PHONES, SILENCE, pronounce
 
-HEAD_FILE = Path(__file__).with_name("sketch.safetensors")
-DEPTH = 3
+HEADS_FILE = Path(__file__).with_name("sketch.safetensors")
+DEPTHS = (3, 8)
+_BLANK_PENALTY = 1.0  # trained on synthetic voices, a head is too ready to hear nothing in real ones
 _SPLIT = 2  # head frames to a model frame: speech has more phones a second than the model has frames
 
 
@@ -37,8 +39,8 @@ class Head(nn.Module):
 class Sketch:
     num_units, blank = len(PHONES), SILENCE
 
-    def __init__(self, model: Conformer, head: Head) -> None:
-        self._model, self._head = model, head.to(model.device).eval()
+    def __init__(self, model: Conformer, head: nn.Module, depth: int) -> None:
+        self._model, self._head, self._depth = model, head.to(model.device).eval(), depth
         self.device = model.device
         self.frame_samples = model.frame_samples // _SPLIT
 
@@ -50,14 +52,16 @@ class Sketch:
         return " ".join(PHONES[unit] for unit in units)
 
     def logits(self, samples: Tensor) -> Tensor:
-        return self._head(self._model.hidden_states(samples, DEPTH))
+        logits = self._head(self._model.hidden_states(samples, self._depth))
+        logits[..., self.blank] -= _BLANK_PENALTY
+        return logits
 
 
-def sketch_of(model: AcousticModel) -> Sketch | None:
-    """The sketch for `model`, if the head was trained on these very weights."""
-    with safe_open(HEAD_FILE, "pt") as file:
+def sketches_of(model: AcousticModel) -> list[Sketch]:
+    """The sketches for `model`, shallowest first, if the heads were trained on these very weights."""
+    with safe_open(HEADS_FILE, "pt") as file:
         if not isinstance(model, Conformer) or model.fingerprint != file.metadata()["fingerprint"]:
-            return None
-        head = Head()
-        head.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    return Sketch(model, head)
+            return []
+    heads = nn.ModuleList(Head() for _ in DEPTHS)
+    heads.load_state_dict(load_file(HEADS_FILE))
+    return [Sketch(model, head, depth) for head, depth in zip(heads, DEPTHS, strict=True)]

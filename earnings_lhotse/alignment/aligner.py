@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from earnings_lhotse.acoustic.model import AcousticModel, load_model
-from earnings_lhotse.acoustic.sketch import sketch_of
+from earnings_lhotse.acoustic.sketch import sketches_of
 from earnings_lhotse.alignment.locate import Advance, locate
 from earnings_lhotse.alignment.refine import refine, widen
 from earnings_lhotse.alignment.result import DOUBTFUL, Alignment, Heard, Word
@@ -23,16 +23,17 @@ _MOST_INSERTED = 12  # words in a row; more than that is untranscribed speech, n
 
 class Aligner:
     def __init__(self, model: AcousticModel, method: Method) -> None:
-        self._model, self._method = model, method
+        self._method = method
         # On a GPU the whole model costs next to nothing, so it hears everything.
-        self._sketch = sketch_of(model) if method.mode == "fast" and model.device.type == "cpu" else None
+        sketches = sketches_of(model) if method.mode == "fast" and model.device.type == "cpu" else []
+        self._models = [*sketches, model]
 
     def align(self, clip: Clip, transcript: Transcript, advance: Advance = lambda _: None) -> Alignment:
         """Align each passage within its own times, or all of the text to all of the audio."""
 
         def align_passage(passage: Passage) -> tuple[list[Word], list[Heard]]:
             piece, tokens = clip.between(passage.start, passage.end), transcript.tokens[passage.first : passage.stop]
-            words, heard = locate(self._model, self._sketch, piece, tokens, advance, drop=self._method.verbatimize)
+            words, heard = locate(self._models, piece, tokens, advance, drop=self._method.verbatimize)
             if self._method.verbatimize:
                 words, heard = _insert(words, heard)
             words = refine(piece, words) if self._method.refine else widen(words, piece.duration)

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 
 _SLACK = 12  # anchors on each side that may be wrong
-_REACH = 120  # tokens on each side of the nearest anchor, at most
+_REACH = 120  # tokens on each side of the coming anchor, at most
+_LINGER = 80  # frames after an anchor for which the band spans both it and the next, however far that is
 _CANDIDATES = 32  # places that are tried for a common run: those nearest to where a steady speaker would be
 
 
@@ -28,10 +29,9 @@ def token_band(
 
     now = np.arange(frames + 1)
     previous = np.searchsorted(times, now, side="right") - 1
-    nearest = tokens[np.searchsorted((times[:-1] + times[1:]) / 2, now)]
-    first = np.maximum(tokens[np.maximum(previous - _SLACK, 0)], nearest - _REACH)
-    last = np.minimum(tokens[np.minimum(previous + 1 + _SLACK, len(tokens) - 1)], nearest + _REACH)
-    last[:-1] = np.maximum(last[:-1], first[1:])  # where the band jumps, one frame spans the skipped text
+    behind, ahead = (tokens[np.searchsorted(times[:-1], now - lag)] for lag in (_LINGER, -1))
+    first = np.maximum(tokens[np.maximum(previous - _SLACK, 0)], behind - _REACH)
+    last = np.minimum(tokens[np.minimum(previous + 1 + _SLACK, len(tokens) - 1)], ahead + _REACH)
     first[0], last[-1] = 0, len(spellings)
     return first, last
 

@@ -24,7 +24,6 @@ _FILLER_BEGIN = 10 * NAT
 _FILLER_PER_FRAME = 3 * NAT
 _MARKER_PER_FRAME = 2 * NAT
 _OTHER_READING = 4
-_PAUSE_IN_WORD = 1
 _MAX_SPELLINGS = 200  # a state takes at most 255 arcs
 
 Spellings = dict[tuple[int, ...], str]  # units -> the reading that they spell; empty for a marker
@@ -66,8 +65,8 @@ def spell(tokens: Sequence[Token], encode: Callable[[str], list[int]]) -> list[S
     return [spellings(texts) for texts in readings(tokens)]
 
 
-def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int) -> WordGraph:
-    """`ends` says which tokens end a sentence."""
+def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int, stay: int) -> WordGraph:
+    """`ends` says which tokens end a sentence, and `stay` is the cost of each frame that a word lingers between its units."""
     builder = GraphBuilder()
     starts, word_starts, by_state = [], [], {}
     exits = [(0, SILENT, 0)]  # the states that end the token before: (state, its unit, cost of leaving)
@@ -91,7 +90,7 @@ def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int
         skipping = [(skipped, price), (ready, begin), (arrived, begin)]
         after_marker = not options
         if options:
-            last_states = _add_word(builder, options, blank, ready, exits)
+            last_states = _add_word(builder, options, blank, stay, ready, exits)
             by_state.update(zip(last_states, options.values(), strict=True))
             exits = [
                 (s, u[-1], _OTHER_READING * (s != last_states[0])) for s, u in zip(last_states, options, strict=True)
@@ -105,7 +104,7 @@ def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int
 
 
 def _add_word(
-    builder: GraphBuilder, options: Spellings, blank: int, ready: int, exits: list[tuple[int, int, int]]
+    builder: GraphBuilder, options: Spellings, blank: int, stay: int, ready: int, exits: list[tuple[int, int, int]]
 ) -> list[int]:
     """Add a tree of the spellings, and return the last state of each. Equal units need a blank between them."""
     states: dict[tuple[int, ...], int] = {}
@@ -119,9 +118,9 @@ def _add_word(
             else:
                 parent = states[units[: length - 1]]
                 if parent not in blanks:
-                    blanks[parent] = builder.add(blank, [(parent, 0)], stay=_PAUSE_IN_WORD, cap=_MOST_PER_FRAME)
+                    blanks[parent] = builder.add(blank, [(parent, 0)], stay=stay, cap=_MOST_PER_FRAME)
                 arcs = [(blanks[parent], 0)] + [(parent, 0)] * (unit != units[length - 2])
-            states[units[:length]] = builder.add(unit, arcs, stay=_PAUSE_IN_WORD, cap=_MOST_PER_FRAME)
+            states[units[:length]] = builder.add(unit, arcs, stay=stay, cap=_MOST_PER_FRAME)
     return [states[units] for units in options]
 
 
@@ -153,7 +152,7 @@ def _placements(words: WordGraph, table: np.ndarray, path: np.ndarray) -> list[P
     firsts = np.flatnonzero(np.diff(tokens[frames], prepend=-1))
     lasts = frames[np.append(firsts[1:], len(frames)) - 1]
     nats_per_unit = np.add.reduceat(costs, firsts) / np.add.reduceat(is_new_unit.astype(np.int64), firsts) / NAT
-    scores = np.exp(-nats_per_unit / 4).round(3)
+    scores = np.exp(-nats_per_unit / 4)
     columns = tokens[lasts], path[lasts], frames[firsts], lasts + 1, scores
     return [
         Placement(token, words.readings[state], first, stop, score)

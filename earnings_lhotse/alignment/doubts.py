@@ -1,4 +1,4 @@
-"""Choosing the stretches of a sketched alignment that the whole model must hear."""
+"""Choosing the stretches of a sketched alignment that a deeper model must hear."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,9 +11,9 @@ from earnings_lhotse.text.transcript import Token
 
 _SURE = 0.7  # the score of a word that may stand at the edge of a doubt
 _ODD_WORD = 0.4
-_WEAK_RUN, _RUN = 0.45, 5  # the mean score of a few words in a row that may all be wrong
+_WEAK_RUN, _RUN = 0.65, 5  # the mean score of a few words in a row that may all be wrong
 _FEW_STRAYS, _MANY_STRAYS = 4, 8  # phones between two words: a word, and perhaps a phrase
-_SHARE, _ALLOWANCE = 0.025, 1.0  # of the clip, and seconds more, to spend on doubts about single words
+_SHARE = 0.03  # of the time, to spend on doubts about single words
 _CONTEXT = 1.6  # seconds that the model hears around a doubt, so also the gap across which two are cheaper as one
 _MARGIN = 0.16  # seconds around the words at a doubt's edges
 
@@ -27,12 +27,12 @@ class Doubt(NamedTuple):
     end: float
 
 
-def find_doubts(tokens: Sequence[Token], words: Sequence[Word], strays: Sequence[int], duration: float) -> list[Doubt]:
+def find_doubts(within: Doubt, tokens: Sequence[Token], words: Sequence[Word], strays: Sequence[int]) -> list[Doubt]:
     """Every stretch that could change what is in a cut, and the oddest single words as far as a budget goes.
 
     `strays` counts the phones that were heard before each word, and after the last.
     """
-    places = [-1, *(word.token for word in words), len(tokens)]
+    places = [within.first - 1, *(word.token for word in words), within.stop]
     skips = [any(not token.is_marker for token in tokens[a + 1 : b]) for a, b in pairwise(places)]
     scores = np.array([*(word.score for word in words), 1.0])
     weak_runs = np.convolve(scores - _WEAK_RUN, np.ones(_RUN), "full")[_RUN - 1 :] < 0
@@ -44,14 +44,16 @@ def find_doubts(tokens: Sequence[Token], words: Sequence[Word], strays: Sequence
     ranked = []
     for left, right in pairwise([-1, *np.flatnonzero(scores >= _SURE).tolist()]):
         if (worst := trust[left + 1 : right + 1].min()) < _ODD_WORD:
-            first, start = (words[left].token, max(words[left].start - _MARGIN, 0)) if left >= 0 else (0, 0.0)
-            end = words[right].end + _MARGIN if right < len(words) else duration
-            ranked.append((worst, Doubt(first, min(places[right + 1] + 1, len(tokens)), start, end)))
-    chosen, budget = [], _SHARE * duration + _ALLOWANCE
+            first, stop = max(places[left + 1], within.first), min(places[right + 1] + 1, within.stop)
+            start = max(words[left].start - _MARGIN, within.start) if left >= 0 else within.start
+            end = min(words[right].end + _MARGIN, within.end) if right < len(words) else within.end
+            ranked.append((worst, Doubt(first, stop, start, end)))
+    chosen, budget = [], _SHARE * (within.end - within.start)
     for worst, doubt in sorted(ranked):
-        if worst < 0 or budget > 0:
+        price = 0 if worst < 0 else doubt.end - doubt.start + _CONTEXT
+        if price <= budget:
             chosen.append(doubt)
-            budget -= (worst >= 0) * (doubt.end - doubt.start + _CONTEXT)
+            budget -= price
     return _merged(sorted(chosen))
 
 

@@ -1,13 +1,14 @@
-"""Finding a transcript's tokens in a clip with a CTC model, to within a frame or two."""
+"""Finding a transcript's tokens in a clip with CTC models, to within a frame or two."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from earnings_lhotse.acoustic.model import AcousticModel
-from earnings_lhotse.acoustic.windows import cost_table, num_frames
-from earnings_lhotse.alignment.ctc import Placement, Spellings, build_graph, greedy, search, spell
+from earnings_lhotse.acoustic.sketch import Sketch
+from earnings_lhotse.acoustic.windows import NAT, cost_table, num_frames
+from earnings_lhotse.alignment.ctc import Placement, build_graph, greedy, search, spell
 from earnings_lhotse.alignment.doubts import Doubt, find_doubts
 from earnings_lhotse.alignment.result import DOUBTFUL, Heard, Word
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
@@ -16,69 +17,68 @@ from earnings_lhotse.text.transcript import Token
 
 Advance = Callable[[float], None]
 
+# A sketch hears a phone in nearly every frame of a word, where the whole model has long blanks between its spikes.
+_SKETCH_PAUSE_IN_WORD = 3 * NAT // 2
+
 
 def locate(
-    model: AcousticModel,
-    sketch: AcousticModel | None,
-    clip: Clip,
-    tokens: Sequence[Token],
-    advance: Advance,
-    drop: bool,
+    models: Sequence[AcousticModel], clip: Clip, tokens: Sequence[Token], advance: Advance, drop: bool
 ) -> tuple[list[Word], list[Heard]]:
-    """The spoken tokens from first spike to last, and what else the model heard.
+    """The spoken tokens from first spike to last, and what else was heard.
 
-    Given a `sketch`, the model hears only the stretches that the sketch leaves in doubt.
+    `models` are any sketches, then the whole model. Each hears only what the one before left in doubt.
     With `drop`, a token that the audio contradicts is left out, so that the model's own words can take its place.
     """
     ends = sentence_ends(tokens)
     words: dict[int, Word] = {}
-    doubts = [Doubt(0, len(tokens), 0.0, clip.duration)]
-    if sketch:
-        table = cost_table(sketch, clip, [(0, num_frames(sketch, clip))], advance)
-        placements = search(build_graph(spell(tokens, sketch.encode), ends, sketch.blank), table)
-        # The sketch misses phones of words that are right, so its scores are softened to match the model's.
-        words = {p.token: _word(sketch, p._replace(score=round(p.score**0.5, 3))) for p in placements}
-        strays = [len(greedy(table[first:stop], sketch.blank)[0]) for first, stop in _between(placements, len(table))]
-        doubts = find_doubts(tokens, list(words.values()), strays, clip.duration)
-
-    rate, total = SAMPLE_RATE / model.frame_samples, num_frames(model, clip)
-    spans = [(int(doubt.start * rate), min(int(doubt.end * rate) + 1, total)) for doubt in doubts]
-    table = cost_table(model, clip, spans, (lambda _: None) if sketch else advance)
     heard: list[Heard] = []
-    for doubt, (first, stop) in zip(doubts, spans, strict=True):
-        spellings = spell(tokens[doubt.first : doubt.stop], model.encode)
-        placements = _search_doubt(
-            spellings, ends[doubt.first : doubt.stop], model.blank, table[first:stop], doubt, first
-        )
-        if drop:
-            placements = [p for p in placements if not _is_contradicted(tokens[p.token], p)]
-        for token in range(doubt.first, doubt.stop):
-            words.pop(token, None)
-        words.update((p.token, _word(model, p)) for p in placements)
-        gaps = list(_between(placements, stop, first))
-        # At a doubt's edge the model hears the start of the next word, which is not untranscribed.
-        for gap in gaps[bool(doubt.start and placements) : len(gaps) - bool(stop < total and placements)]:
-            heard += _listen(model, table, *gap)
+    doubts = [Doubt(0, len(tokens), 0.0, clip.duration)]
+    for model in models:
+        rate, total = SAMPLE_RATE / model.frame_samples, num_frames(model, clip)
+        spans = [(int(doubt.start * rate), min(int(doubt.end * rate) + 1, total)) for doubt in doubts]
+        table = cost_table(model, clip, spans, advance if model is models[0] else lambda _: None)
+        remaining = []
+        for doubt, (first, stop) in zip(doubts, spans, strict=True):
+            placements = _place(model, tokens, ends, doubt, table[first:stop], first)
+            placements = [p for p in placements if not (drop and _is_contradicted(tokens[p.token], p))]
+            found = [_word(model, placement) for placement in placements]
+            for token in range(doubt.first, doubt.stop):
+                words.pop(token, None)
+            words.update((word.token, word) for word in found)
+
+            # The frames before each word and after the last. Those at a doubt's edges belong to its neighbours.
+            opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
+            opens[0] = closes[0] if doubt.start and found else first
+            closes[-1] = opens[-1] if stop < total and found else stop
+            gaps = zip(opens, closes, strict=True)
+            if isinstance(model, Sketch):
+                strays = [len(greedy(table[a:b], model.blank)[0]) if a < b else 0 for a, b in gaps]
+                remaining += find_doubts(doubt, tokens, found, strays)
+            else:
+                heard += [word for gap in gaps for word in _listen(model, table, *gap)]
+        doubts = remaining
     return _in_order([words[token] for token in sorted(words)], clip.duration), heard
 
 
-def _search_doubt(
-    spellings: list[Spellings], ends: list[bool], blank: int, table: np.ndarray, doubt: Doubt, frame: int
+def _place(
+    model: AcousticModel, tokens: Sequence[Token], ends: list[bool], doubt: Doubt, table: np.ndarray, frame: int
 ) -> list[Placement]:
+    """Search for a doubt's tokens in its frames, which begin at `frame`."""
+    is_sketch = isinstance(model, Sketch)
+    spellings = spell(tokens[doubt.first : doubt.stop], model.encode)
+    graph = build_graph(
+        spellings, ends[doubt.first : doubt.stop], model.blank, _SKETCH_PAUSE_IN_WORD if is_sketch else 1
+    )
+    softening = 0.5 if is_sketch else 1  # a sketch misses phones even of words that are right
     return [
-        p._replace(token=doubt.first + p.token, first_frame=frame + p.first_frame, stop_frame=frame + p.stop_frame)
-        for p in search(build_graph(spellings, ends, blank), table)
+        Placement(doubt.first + token, reading, frame + first, frame + stop, round(score**softening, 3))
+        for token, reading, first, stop, score in search(graph, table)
     ]
 
 
 def _is_contradicted(token: Token, placement: Placement) -> bool:
     """Names and figures get the benefit of the doubt: the transcriber knows them better than the model does."""
     return placement.score < (DOUBTFUL if token.text.islower() else DOUBTFUL / 4)
-
-
-def _between(placements: list[Placement], stop: int, first: int = 0) -> Iterator[tuple[int, int]]:
-    """The frames before each placement, and after the last."""
-    return zip([first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop], strict=True)
 
 
 def _word(model: AcousticModel, placement: Placement) -> Word:

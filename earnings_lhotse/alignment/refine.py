@@ -19,7 +19,7 @@ _PASSES = 3
 # Frames by which a word's edge may lie before and after its spike's.
 _START_EARLY, _START_LATE, _END_EARLY, _END_LATE = 24, 16, 20, 34
 _NAT = 2  # costs are in halves of a nat
-_PAUSE_BEGIN, _PAUSE_PER_FRAME = 8, 30
+_PAUSE_BEGIN, _PAUSE_PER_FRAME = 12, 14
 _UNFIT_BEGIN, _UNFIT_PER_FRAME = 150, 30  # for a word whose phones do not fit, which keeps its CTC times
 _PAUSE, _UNFIT = NUM_STATES, NUM_STATES + 1  # two more columns of the cost table
 _QUIET = [STATES * phone + state for phone in (SILENCE, PHONES.index("+NSN+")) for state in range(STATES)]

@@ -32,8 +32,9 @@ def progress(jobs: Sequence[Job]) -> Iterator[Callable[[Job, float], None]]:
 def summary(part: Part, report: dict[str, Any]) -> str:
     totals = report["totals"]
     seconds, tokens = totals["seconds"], totals["tokens"]
+    recordings = f"{totals['recordings']:,} recording" + "s" * (totals["recordings"] != 1)
     lines = [
-        f"{part}: {totals['supervisions'].get('kept', 0):,} supervisions from {totals['recordings']:,} recordings",
+        f"{part}: {totals['supervisions'].get('kept', 0):,} supervisions from {recordings}",
         f"  audio   {_shares(seconds, _duration)}",
         f"  tokens  {_shares(tokens, '{:,}'.format)}",
     ]

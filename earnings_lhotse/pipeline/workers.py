@@ -5,7 +5,15 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, as_completed, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from itertools import cycle, islice
@@ -43,15 +51,7 @@ def run_jobs(jobs: Sequence[Job], options: Options, advance: Advance) -> Iterato
 def do(job: Job, device: str | None, advance: Advance = lambda *_: None) -> str | None:
     """Decode and align one recording, as far as that is not done. Returns the reason if it fails."""
     try:
-        if job.needs_audio():
-            convert(job.source.audio, job.audio, job.source.channel, job.origin)
-        if job.method and job.needs_alignment():
-            from earnings_lhotse.alignment.aligner import load_aligner
-
-            with _loading:
-                aligner = load_aligner(job.method, device)
-            alignment = aligner.align(Clip.of(job.audio), job.source.read(), lambda seconds: advance(job, seconds))
-            store.save(alignment, job.alignment)
+        _do(job, device, advance)
     except ModelError:
         raise
     except InputError as error:
@@ -61,6 +61,24 @@ def do(job: Job, device: str | None, advance: Advance = lambda *_: None) -> str 
     except Exception as error:  # out of memory, or a fault of ours: the other recordings can still finish
         return f"{job.source.id}: {type(error).__name__}: {error}"
     return None
+
+
+def _do(job: Job, device: str | None, advance: Advance) -> None:
+    def decode() -> None:
+        if job.needs_audio():
+            convert(job.source.audio, job.audio, job.source.channel, job.origin)
+
+    if not job.method or not job.needs_alignment():
+        return decode()
+    with ThreadPoolExecutor(1) as background:  # the first recording decodes while the model loads
+        decoding = background.submit(decode)
+        with _loading:
+            from earnings_lhotse.alignment.aligner import load_aligner
+
+            aligner = load_aligner(job.method, device)
+        decoding.result()
+    alignment = aligner.align(Clip.of(job.audio), job.source.read(), lambda seconds: advance(job, seconds))
+    store.save(alignment, job.alignment)
 
 
 def _here(jobs: Sequence[Job], device: str, advance: Advance) -> Iterator[Outcome]:

@@ -47,7 +47,7 @@ def account(
         "supervisions": Counter(reason for _, reason in judged),
         "tokens": Counter(fates),
         "seconds": _seconds(layers, duration),
-        "entities": _span_fates(transcript.entities, fates),
+        "entities": _span_fates(transcript.entities, fates) + Counter(on_no_token=transcript.unplaced_entities),
         "left_out": list(_left_out(transcript, fates)),
         "untranscribed": untranscribed,
         "repairs": [repair._asdict() for repair in transcript.repairs],

@@ -14,7 +14,6 @@ from earnings_lhotse.segments.cutting import Segment
 from earnings_lhotse.segments.wording import wording
 from earnings_lhotse.text.transcript import Span, Transcript
 
-
 _LONGEST_SPAN = 100  # tokens
 
 

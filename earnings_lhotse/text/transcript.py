@@ -68,6 +68,7 @@ class Transcript:
     ignored: Sequence[tuple[float, float]] = ()  # times that the corpus leaves out of scoring
     tags: Sequence[Span] = ()
     entities: Sequence[Span] = ()
+    unplaced_entities: int = 0  # that the corpus lists but puts on no token
     repairs: Sequence[Repair] = ()
     warnings: Sequence[str] = ()
     speaker_names: dict[str, str] = field(default_factory=dict)
@@ -111,9 +112,11 @@ def attach_strays(tokens: Iterable[Token]) -> list[tuple[int, Token]]:
         if is_sayable(token.text):
             kept.append((position, token._replace(prefix=opening + token.prefix) if opening else token))
             opening = ""
-        elif not kept or (token.text.endswith(("'", "‘", "“", "(", "«")) and not token.punctuation):
+        elif opening or not kept or (token.text.endswith(("'", "‘", "“", "(", "«")) and not token.punctuation):
             opening += token.text
         else:
             last_position, last = kept[-1]
             kept[-1] = last_position, last._replace(punctuation=last.punctuation + token.text + token.punctuation)
+    if kept and opening:
+        kept[-1] = kept[-1][0], kept[-1][1]._replace(punctuation=kept[-1][1].punctuation + opening)
     return kept

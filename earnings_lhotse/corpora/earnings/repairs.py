@@ -9,7 +9,8 @@ from earnings_lhotse.text.numbers import say_number
 from earnings_lhotse.text.sentences import is_split_decimal
 from earnings_lhotse.text.transcript import Repair, Token
 
-_LATE_EVIDENCE = 20  # more capitals explained by a shift than without it; intact files reach 1 or 2
+_INTEGER = re.compile(r"-?\d+(,\d{3})*")
+_LATE_EVIDENCE = 20  # more capitals explained by a shift than without it
 
 
 def repair(rows: list[Row], listed: Mapping[str, Sequence[str]]) -> list[Repair]:
@@ -42,13 +43,11 @@ def _late_punctuation(rows: list[Row]) -> Iterator[Repair]:
 def _lost_digits(rows: list[Row], listed: Mapping[str, Sequence[str]]) -> Iterator[Repair]:
     """`2020.` became `202.`, while the normalization file still says "twenty twenty"."""
     for row in rows:
-        if row.punctuation == "." and row.tags and re.fullmatch(r"[\d,]{0,15}", row.text):
-            said = set(listed.get(row.tags[0].partition(":")[0], ()))
-            if re.fullmatch(r"\d+(,\d{3})*", row.text) and said.intersection(say_number(row.text)[:2]):
-                continue
-            longer = [row.text + digit for digit in "0123456789"]
-            matches = [number for number in longer if said.intersection(say_number(number))]
-            if len(matches) == 1:
+        if row.punctuation == "." and row.tags and re.fullmatch(r"-?[\d,]{0,15}", row.text):
+            said = {text.removeprefix("minus ") for text in listed.get(row.tags[0].partition(":")[0], ())}
+            numbers = [row.text + digit for digit in ["", *"0123456789"]]
+            matches = [n for n in numbers if _INTEGER.fullmatch(n) and said.intersection(say_number(n.lstrip("-")))]
+            if len(matches) == 1 and matches[0] != row.text:
                 yield Repair(row.line, "lost_digit", row.text, matches[0])
                 row.text = matches[0]
 

@@ -37,6 +37,7 @@ def read_transcript(
         [token for _, token in kept],
         tags=[span._replace(label=span.label.partition(":")[2]) for span in tags],
         entities=[span._replace(label=entity_types[span.label][0]) for span in entities if span.label in entity_types],
+        unplaced_entities=len(set(entity_types) - {span.label for span in entities}),
         repairs=repairs,
         warnings=list(
             _warnings(nlp, rows, bool(normalizations), {span.label for span in entities} - set(entity_types))

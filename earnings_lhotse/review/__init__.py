@@ -1,0 +1,1 @@
+"""A static site in which to see and hear a prepared folder."""

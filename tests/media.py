@@ -1,0 +1,27 @@
+"""Audio files made for a test."""
+
+import av
+import numpy as np
+
+
+def encode(path, samples, rate, codec=None, bit_rate=64_000, **container_options):
+    """Write (channels, samples) floats in the format of the path's extension."""
+    samples = np.atleast_2d(samples).astype(np.float32)
+    layout = ["mono", "stereo"][len(samples) - 1]
+    codec = codec or {".mp3": "libmp3lame", ".m4a": "aac", ".flac": "flac", ".wav": "pcm_s16le"}[path.suffix]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", options=container_options) as container:
+        stream = container.add_stream(codec, rate, layout=layout, options={} if bit_rate else {"abr": "1"})
+        stream.bit_rate = bit_rate or 40_000
+        frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout=layout)
+        frame.rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+def music(seconds, rate=16000):
+    """A plucked tune."""
+    time = np.arange(rate // 2) / rate
+    pitches = 262 * 2 ** (np.random.default_rng(0).choice([0, 3, 5, 7, 10], int(2 * seconds)) / 12)
+    notes = [sum(np.sin(2 * np.pi * pitch * k * time) / k for k in (1, 2, 4)) * np.exp(-4 * time) for pitch in pitches]
+    return 0.08 * np.concatenate(notes)

@@ -1,0 +1,165 @@
+"""Runs that are killed, share a folder, lose a worker or fill the disk."""
+
+import errno
+import gzip
+import json
+import shutil
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from conftest import SAMPLE, add_call, command, run_command
+from distributed import LocalCluster
+
+from earnings_lhotse import IncompleteRunError, InputError, prepare_earnings
+from earnings_lhotse.alignment.aligner import Aligner
+from earnings_lhotse.alignment.result import Alignment, Heard, Word
+from earnings_lhotse.folder import claimed
+from earnings_lhotse.pipeline import store
+
+CALLS = 6
+
+
+@pytest.fixture(scope="module")
+def calls(tmp_path_factory):
+    corpus = shutil.copytree(SAMPLE, tmp_path_factory.mktemp("calls") / "corpus")
+    for index in range(1, CALLS):
+        add_call(corpus, f"call{index}")
+    return corpus
+
+
+@pytest.fixture(scope="module")
+def expected(calls):
+    prepare_earnings(calls, calls.with_name("expected"))
+    return result(calls.with_name("expected"))
+
+
+def result(folder):
+    return gzip.decompress((folder / "earnings21_supervisions_full.jsonl.gz").read_bytes())
+
+
+def stored(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("alignments/[!.]*")}
+
+
+def start_and_await_a_call(calls, folder, *flags):
+    process = subprocess.Popen(command("prepare", calls, folder, *flags), stderr=subprocess.PIPE, text=True)
+    while not stored(folder):
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.02)
+    return process
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_resumes_to_the_same_result(calls, expected, tmp_path, how):
+    process = start_and_await_a_call(calls, tmp_path)
+    process.send_signal(how)
+    assert "Traceback" not in process.communicate()[1] and process.returncode != 0
+    finished = stored(tmp_path)
+    assert len(finished) < CALLS and not list(tmp_path.glob("earnings21_*"))
+    prepare_earnings(calls, tmp_path)
+    assert result(tmp_path) == expected
+    assert finished.items() <= stored(tmp_path).items()
+    assert not list(tmp_path.rglob(".partial-*"))
+
+
+def test_a_call_does_not_depend_on_the_others(expected, prepared):
+    def times(content):
+        return [row["alignment"] for row in map(json.loads, content.splitlines()) if row["recording_id"] == "sample"]
+
+    assert times(expected) == times(result(prepared))
+
+
+def test_a_dead_worker_is_replaced(calls, expected, tmp_path):
+    process = start_and_await_a_call(calls, tmp_path, "--num-jobs", 2)
+    max(psutil.Process(process.pid).children(), key=lambda child: child.memory_info().rss).kill()
+    process.communicate()
+    assert process.returncode == 0 and result(tmp_path) == expected
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_result(calls, expected, tmp_path):
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, memory_limit=0, dashboard_address=None, host="127.0.0.1"
+    ) as cluster:
+        process = start_and_await_a_call(calls, tmp_path, "--scheduler", cluster.scheduler_address)
+        psutil.Process(cluster.workers[0].pid).kill()
+        process.communicate()
+    assert process.returncode == 0 and result(tmp_path) == expected
+
+
+def test_an_edited_transcript_redoes_only_its_call(corpus, output):
+    before = stored(output)
+    nlp = add_call(corpus, "other")
+    with ThreadPoolExecutor(1) as executor:
+        prepare_earnings(corpus, output, executor=executor)
+    nlp.write_text(nlp.read_text().replace("morning", "mourning"))
+    texts = [s.text[:13] for s in prepare_earnings(corpus, output)["full"]["supervisions"] if s.text.startswith("Good")]
+    assert texts == ["Good morning,", "Good mourning"]
+    assert [path.name[:5] for path, _ in stored(output).items() - before.items()] == ["other", "other"]
+
+
+def test_new_audio_retires_the_manifests_of_the_old(corpus, output):
+    prepare_earnings(corpus, output)
+    audio = corpus / "media/sample.mp3"
+    audio.write_bytes(audio.read_bytes()[:60_000])
+    with pytest.raises(InputError, match="does not exist"):
+        prepare_earnings(corpus, output, forced_alignment_model="absent.nemo")
+    assert not list(output.glob("earnings21_*"))
+
+
+def test_a_failing_call_is_named_and_the_others_are_stored(corpus, tmp_path, monkeypatch):
+    add_call(corpus, "bad", tokens=20)
+
+    def align(self, clip, transcript, advance, original=Aligner.align):
+        if len(transcript.tokens) == 20:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return original(self, clip, transcript, advance)
+
+    monkeypatch.setattr(Aligner, "align", align)
+    with pytest.raises(IncompleteRunError, match=r"bad: .*No space left") as raised:
+        prepare_earnings(corpus, tmp_path / "out")
+    assert list(raised.value.failures) == ["bad"]
+    assert [path.name[:6] for path in stored(tmp_path / "out")] == ["sample"]
+    assert not list(tmp_path.glob("out/earnings21_*"))
+
+
+def test_a_disk_that_fills_while_manifests_are_written_leaves_the_old_ones(output, monkeypatch):
+    prepare_earnings(SAMPLE, output)
+    before = {path: path.read_bytes() for path in output.glob("*earnings21_*")}
+
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("earnings_lhotse.pipeline.manifests.nemo_row", fail)
+    with pytest.raises(OSError, match="No space"):
+        prepare_earnings(SAMPLE, output, preserve_capitalization=False)
+    assert {path: path.read_bytes() for path in output.glob("*earnings21_*")} == before
+
+
+def test_too_little_disk_is_noticed_first(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with pytest.raises(InputError, match="GB free"):
+        prepare_earnings(SAMPLE, tmp_path)
+
+
+def test_a_second_run_on_a_folder_is_turned_away(output):
+    with claimed(output):
+        second = run_command("prepare", SAMPLE, output)
+    assert second.returncode == 1 and "Another run is writing" in second.stderr
+
+
+def test_version_1_of_the_store_opens_and_damage_is_redone(tmp_path):
+    path = Path(tmp_path / "call.json.gz")
+    content = b'{"version": 1, "words": [[3, 0.5, 0.9, 0.8, "two", false]], "heard": [[1, 2, "uh"]], "agreement": 0.9}'
+    path.write_bytes(gzip.compress(content))
+    assert store.load(path) == Alignment([Word(3, 0.5, 0.9, 0.8, "two")], [Heard(1, 2, "uh")], 0.9)
+    path.write_bytes(gzip.compress(content)[:-20])
+    assert store.load(path) is None
+    path.write_bytes(gzip.compress(b'{"version": 2}'))
+    with pytest.raises(InputError, match="newer earnings-lhotse"):
+        store.load(path)
