@@ -117,9 +117,9 @@ def prepare(corpus_dir: Path, output_dir: Path, **flags: Any) -> None:
     from earnings_lhotse import recipes
     from earnings_lhotse.pipeline import run
 
-    chosen = [flags.pop(name) for name in ("subset", "dataset_type", "calls", "test_mode", "verbatim", "repair")]
+    chosen = {name: flags.pop(name) for name in ("subset", "dataset_type", "calls", "test_mode", "verbatim", "repair")}
     with _options(flags) as options:
-        run.prepare(partial(recipes.earnings, corpus_dir, *chosen), output_dir, options, click.echo)
+        run.prepare(partial(recipes.earnings, corpus_dir, **chosen), output_dir, options, click.echo)
 
 
 @main.command()
@@ -140,9 +140,9 @@ def prepare_europarl(corpus_dir: Path, output_dir: Path, **flags: Any) -> None:
     from earnings_lhotse import recipes
     from earnings_lhotse.pipeline import run
 
-    chosen = [flags.pop(name) for name in ("dataset_parts", "tier", "realign", "max_cer")]
+    chosen = {name: flags.pop(name) for name in ("dataset_parts", "tier", "realign", "max_cer")}
     with _options(flags) as options:
-        run.prepare(partial(recipes.europarl, corpus_dir, *chosen, options), output_dir, options, click.echo)
+        run.prepare(partial(recipes.europarl, corpus_dir, **chosen, options=options), output_dir, options, click.echo)
 
 
 @main.command()
@@ -176,9 +176,9 @@ def check(corpus_dir: Path, **flags: Any) -> None:
 
     with TemporaryDirectory() as scratch:
         if find_root(corpus_dir):
-            corpus = recipes.europarl(corpus_dir, (), None, False, None, Options(), Path(scratch))
+            corpus = recipes.europarl(corpus_dir, Path(scratch), (), None, False, None, Options())
         else:
-            corpus = recipes.earnings(corpus_dir, **flags, output_dir=Path(scratch))
+            corpus = recipes.earnings(corpus_dir, Path(scratch), **flags)
         for line in describe(corpus):
             click.echo(line)
 

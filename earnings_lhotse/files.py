@@ -1,12 +1,13 @@
 """Reading users' text files, and writing ours whole or not at all."""
 
+import gzip
 import json
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Literal
 
 from earnings_lhotse.errors import InputError
 
@@ -34,6 +35,14 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Mend or replace it.") from error
+
+
+def open_lines(path: Path, mode: Literal["r", "w"]) -> IO[str]:
+    """A UTF-8 file to stream, through gzip if its name says so."""
+    encoding = "utf-8-sig" if mode == "r" else "utf-8"
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt" if mode == "r" else "wt", compresslevel=3, encoding=encoding)
+    return path.open(mode, encoding=encoding)
 
 
 def visible_files(folder: Path) -> list[Path]:

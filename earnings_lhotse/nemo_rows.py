@@ -32,5 +32,5 @@ def json_line(row: dict[str, Any]) -> str:
 
 
 def _exact(seconds: float) -> float:
-    """Lhotse rounds to a sample and NeMo truncates, so 1.001 s would be one sample less there. A microsecond mends it."""
+    """Lhotse rounds to a sample and NeMo truncates, so 1.001 s is one sample less there. A microsecond mends it."""
     return seconds if int(seconds * SAMPLE_RATE) == round(seconds * SAMPLE_RATE) else round(seconds + 1e-6, 7)

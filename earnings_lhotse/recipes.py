@@ -37,7 +37,10 @@ def prepare_earnings(
 
         cuts = prepare_earnings("earnings21", "data", subset="eval10")["eval10"]["cuts"]
     """
-    find = partial(earnings, Path(corpus_dir), subset, dataset_type, calls, test_mode, verbatim, repair)
+
+    def find(folder: Path) -> Corpus:
+        return earnings(Path(corpus_dir), folder, subset, dataset_type, calls, test_mode, verbatim, repair)
+
     return {subset: _run(find, output_dir, Options(**options), lazy=False).popitem()[1]}
 
 
@@ -56,7 +59,10 @@ def prepare_europarl_asr(
     By default the corpus's own segments are used and no model is loaded. The `options` are those of `prepare_earnings`.
     """
     chosen = Options(**{"audio_format": "flac", **options})
-    find = partial(europarl, Path(corpus_dir), dataset_parts, tier, realign, max_cer, chosen)
+
+    def find(folder: Path) -> Corpus:
+        return europarl(Path(corpus_dir), folder, dataset_parts, tier, realign, max_cer, chosen)
+
     parts = _run(find, output_dir, chosen, lazy=True)
     return {name.partition("_")[0]: manifests for name, manifests in parts.items()}
 
@@ -68,13 +74,13 @@ def prepare_recordings(source: str | Path, output_dir: str | Path, **options: An
 
 def earnings(
     corpus_dir: Path,
+    output_dir: Path,
     subset: str,
     dataset_type: str | None,
     calls: str | Sequence[str],
     test_mode: bool,
     verbatim: bool,
     repair: bool,
-    output_dir: Path,
 ) -> Corpus:
     checkout = Checkout(corpus_dir, output_dir / "unpacked")
     dataset_type = dataset_type or checkout.dataset_type()
@@ -84,12 +90,12 @@ def earnings(
 
 def europarl(
     corpus_dir: Path,
+    output_dir: Path,
     dataset_parts: str | Sequence[str],
     tier: str | None,
     realign: bool,
     max_cer: float | None,
     options: Options,
-    output_dir: Path,
 ) -> Corpus:
     if not realign and (options.verbatimize or options.keep == "agreed" or options.min_score):
         raise InputError("--verbatimize, --keep agreed and --min-score need the model's judgement. Add --realign.")

@@ -36,7 +36,7 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
 def map_by_length(
     work: Callable[[Item], Result], items: Sequence[Item], seconds: Callable[[Item], float]
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result. Long items go one by one and spread their own work over the cores; short ones cannot."""
+    """Each item with its result. Long items go one by one and spread their own work; short ones get a core each."""
     short = [item for item in items if seconds(item) < _SHORT_SECONDS]
     long = [item for item in items if seconds(item) >= _SHORT_SECONDS or len(short) == 1]
     yield from ((item, work(item)) for item in long)

@@ -126,7 +126,7 @@ def test_all_formats_of_a_tier_read_alike(tmp_path_factory, cues):
     files = {
         "list.json": json.dumps(segments),
         "object.json": json.dumps({"meta": {}, "data": segments}),
-        "twice.dfxp": f'<tt xmlns="http://www.w3.org/2006/04/ttaf1" xmlns:tl="translectures.eu"><tl:c>{xml}</tl:c><tl:o>{xml}</tl:o></tt>',
+        "twice.dfxp": f'<tt xmlns:tl="translectures.eu"><tl:c>{xml}</tl:c><tl:o>{xml}</tl:o></tt>',
         "a.srt": "".join(
             f"{i + 1}\r\n00:00:0{i},000 --> 00:00:0{i},500\r\n{' '.join(words)}\r\n\r\n" for i, words in enumerate(cues)
         ),

@@ -1,6 +1,8 @@
 """Every format, read back by the library that users would read it with."""
 
 import json
+import sys
+from types import SimpleNamespace
 
 import datasets
 import numpy as np
@@ -68,7 +70,10 @@ def our_rows(source):
 
 
 def audiofolder_rows(folder, cache):
-    table = datasets.load_dataset("audiofolder", data_dir=str(folder), split="train", cache_dir=str(cache))
+    with pytest.MonkeyPatch.context() as patch:
+        # datasets imports its audio codec, which needs a system FFmpeg, even where it only handles paths.
+        patch.setitem(sys.modules, "torchcodec.encoders", SimpleNamespace(AudioEncoder=None))
+        table = datasets.load_dataset("audiofolder", data_dir=str(folder), split="train", cache_dir=str(cache))
     return [
         (
             soundfile.read(row["audio"]["path"], dtype="float32")[0],

@@ -78,7 +78,7 @@ def test_a_nemo_checkpoint_gives_its_own_log_probabilities(tiny_models, clip, ki
     samples = torch.from_numpy(clip.read(0, 32000))[None]
     outputs = model._model(input_signal=samples, input_signal_length=torch.tensor([32000]))
     expected = model._model.ctc_decoder(encoder_output=outputs[0]) if kind == "hybrid" else outputs[0]
-    assert (model.frame_samples, model.decode(model.encode("the year"))) == (640, "the year")
+    assert (model.frame_samples, model.decode(model.spell("The year")[0])) == (640, "the year")
     torch.testing.assert_close(model.logits(samples)[..., :-1], expected[:, :50, :-1])
     assert cost_table(model, clip, [(0, num_frames(model, clip))], lambda _: None).any(axis=1).all()
     words = Aligner(model, Method(kind)).align(clip.between(0, 3), Transcript(tokenize("Good morning.", "test"))).words

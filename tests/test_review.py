@@ -58,7 +58,7 @@ def test_a_click_plays_exactly_that_cut_and_lights_its_words(page, cuts):
 
 
 def test_transcripts_are_shown_as_text(page):
-    expect(page.locator(".word.doubtful")).to_have_text(MARKUP)
+    expect(page.locator("#segments tr").nth(4).locator(".word.doubtful")).to_have_text(MARKUP)
     expect(page.locator("#timeline")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0 and page.title() == "earnings21_full"
 

@@ -72,7 +72,7 @@ def test_the_account_covers_every_token_and_second(seed, keep):
 
 def test_edges_have_room_and_share_a_short_pause():
     _, (first, second) = segments_of("One two. Three.", pauses={2: 0.1})
-    assert (first.start, first.end, second.start, second.end) == (0.8, 1.85, 1.85, 2.5)
+    assert (first.start, first.end, second.start, second.end) == (0.75, 1.85, 1.85, 2.55)
 
 
 def test_a_long_sentence_splits_at_its_pause():

@@ -40,7 +40,7 @@ def build(folder):
         "model_defaults": {"enc_hidden": WIDTH, "pred_hidden": WIDTH},
         "decoder": {"_target_": MODULES + "RNNTDecoder", "prednet": {"pred_hidden": WIDTH, "pred_rnn_layers": 1}},
         "joint": {"_target_": MODULES + "RNNTJoint", "jointnet": {"joint_hidden": WIDTH, "activation": "relu"}},
-        "decoding": {"strategy": "greedy_batch"},
+        "decoding": {"strategy": "greedy_batch", "greedy": {"max_symbols": 5}},
         "loss": {"loss_name": "pytorch"},
     }
     kinds = {

@@ -13,7 +13,7 @@ import soundfile
 from voices import RATE, piper_say
 
 ROOT = Path(__file__).parents[1] / "recipes" / "earnings" / "sample"
-VOICES = ["ljspeech", "john"]
+VOICES = ["john", "ljspeech"]
 # Each line is a speaker and a sentence. {written|said|class} is a figure.
 SCRIPT = """
 0 Good morning, and welcome to the {Q3|Q three|ALPHANUMERIC} earnings call of the Example Bicycle Company.
@@ -49,7 +49,7 @@ def main() -> None:
             case = "LC" if text.islower() else "UC" if text.istitle() else "CA"
             rows.append(f"{text}|{speaker}|||{mark}|{case}|{[f'{key}:{kind}'] * bool(kind)}|{[key] * bool(kind)}")
             said.append((spoken or word) + mark)
-        pieces += [piper_say(VOICES[int(speaker)], " ".join(said)), np.zeros(RATE // 2)]
+        pieces += [piper_say(VOICES[int(speaker)], " ".join(said), pace=[1.2, 0.9][int(speaker)]), np.zeros(RATE // 2)]
     audio = np.concatenate(pieces)
     audio += np.random.default_rng(0).normal(0, 5e-4, len(audio))
     files = {

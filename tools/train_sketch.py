@@ -80,7 +80,7 @@ def degrade(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def train(states: torch.Tensor, texts: list[str]) -> Head:
     torch.manual_seed(0)
-    head, targets = Head(), [torch.tensor(Sketch.encode(text)) for text in texts]
+    head, targets = Head(), [torch.tensor(Sketch.spell(text)[0]) for text in texts]
     batches = len(texts) // 16
     optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, total_steps=EPOCHS * batches, pct_start=0.1)

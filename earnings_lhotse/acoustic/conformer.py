@@ -126,8 +126,8 @@ class Conformer:
         layers = range(encoder["num_hidden_layers"])
         self._blocks = list(in_threads(lambda i: _Block(weights(f"encoder.layers.{i}."), positions, precision), layers))
 
-    def encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+    def spell(self, text: str) -> list[list[int]]:
+        return [self._tokenizer.encode(text.lower(), add_special_tokens=False).ids]
 
     def decode(self, units: list[int]) -> str:
         return self._tokenizer.decode(units)

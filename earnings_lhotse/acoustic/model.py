@@ -22,7 +22,7 @@ class AcousticModel(Protocol):
     blank: int
     frame_samples: int  # 16 kHz samples a frame
 
-    def encode(self, text: str) -> list[int]: ...
+    def spell(self, text: str) -> list[list[int]]: ...  # the ways that it may write a reading, the usual one first
     def decode(self, units: list[int]) -> str: ...
     def logits(self, samples: Tensor) -> Tensor: ...  # (batch, samples) -> (batch, frames, units)
 

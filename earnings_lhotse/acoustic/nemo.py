@@ -20,8 +20,8 @@ class NemoModel:
     def __init__(self, path: Path, device: torch.device, fast: bool) -> None:
         self.device = device
         self._model = model = _restore(path).to(device).eval()
-        self._head = getattr(model, "ctc_decoder", None) or getattr(model, "decoder", None)
-        if self._head is None or not hasattr(self._head, "num_classes_with_blank"):
+        self._head = model.ctc_decoder if hasattr(model, "ctc_decoder") else getattr(model, "decoder", model)
+        if not hasattr(self._head, "num_classes_with_blank"):
             raise ModelError(
                 f"{path} is a {type(model).__name__}, which has no CTC head. "
                 "Use a CTC or hybrid model, such as nvidia/parakeet-ctc-0.6b or nvidia/parakeet-tdt_ctc-1.1b."
@@ -30,6 +30,7 @@ class NemoModel:
         self.blank = self.num_units - 1
         self._tokenizer = getattr(model, "tokenizer", None)
         self._characters = list(self._head.vocabulary)
+        self._has_capitals = any(map(str.isupper, self.decode(list(range(self.blank)))))
         self._rate = model.cfg.preprocessor.get("sample_rate", SAMPLE_RATE)
         # A model that writes punctuation and spaces emits them where readings have nothing: a blank may stand in.
         self._unsaid = [unit for unit in range(self.blank) if not any(map(str.isalnum, self.decode([unit])))]
@@ -42,11 +43,13 @@ class NemoModel:
             short, long = (self.logits(torch.zeros(1, seconds * SAMPLE_RATE)).shape[1] for seconds in (2, 10))
         self.frame_samples: int = round(8 * SAMPLE_RATE / (long - short))
 
-    def encode(self, text: str) -> list[int]:
+    def spell(self, text: str) -> list[list[int]]:
+        """In each letter case that a model with capitals may prefer."""
+        cases = [text.lower(), text, text.capitalize()] if self._has_capitals else [text.lower()]
         if self._tokenizer is None:
-            return [self._characters.index(character) for character in text if character in self._characters]
+            return [[self._characters.index(c) for c in cased if c in self._characters] for cased in cases]
         unknown = getattr(self._tokenizer, "unk_id", None)
-        return [unit for unit in self._tokenizer.text_to_ids(text) if unit != unknown]
+        return [[unit for unit in self._tokenizer.text_to_ids(cased) if unit != unknown] for cased in cases]
 
     def decode(self, units: list[int]) -> str:
         if self._tokenizer is None:

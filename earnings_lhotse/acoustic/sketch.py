@@ -45,8 +45,13 @@ class Sketch:
         self.frame_samples = model.frame_samples // _SPLIT
 
     @staticmethod
-    def encode(text: str) -> list[int]:
-        return [phone for word in text.split() for phone in pronounce(word)[0]]
+    def spell(text: str) -> list[list[int]]:
+        words = [pronounce(word) for word in text.split()]
+        return (
+            [list(phones) for phones in words[0]]
+            if len(words) == 1
+            else [[phone for word in words for phone in word[0]]]
+        )
 
     def decode(self, units: list[int]) -> str:
         return " ".join(PHONES[unit] for unit in units)

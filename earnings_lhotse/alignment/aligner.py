@@ -24,16 +24,18 @@ _MOST_INSERTED = 12  # words in a row; more than that is untranscribed speech, n
 class Aligner:
     def __init__(self, model: AcousticModel, method: Method) -> None:
         self._method = method
-        # On a GPU the whole model costs next to nothing, so it hears everything.
-        sketches = sketches_of(model) if method.mode == "fast" and model.device.type == "cpu" else []
-        self._models = [*sketches, model]
+        self._thrifty = method.mode == "fast" and model.device.type == "cpu"  # on a GPU the model costs little
+        sketches = [] if method.mode == "float32" else sketches_of(model)
+        self._models = [*(sketches if self._thrifty else sketches[-1:]), model]
 
     def align(self, clip: Clip, transcript: Transcript, advance: Advance = lambda _: None) -> Alignment:
         """Align each passage within its own times, or all of the text to all of the audio."""
 
         def align_passage(passage: Passage) -> tuple[list[Word], list[Heard]]:
             piece, tokens = clip.between(passage.start, passage.end), transcript.tokens[passage.first : passage.stop]
-            words, heard = locate(self._models, piece, tokens, advance, drop=self._method.verbatimize)
+            words, heard = locate(
+                self._models, piece, tokens, advance, thrifty=self._thrifty, drop=self._method.verbatimize
+            )
             if self._method.verbatimize:
                 words, heard = _insert(words, heard)
             words = refine(piece, words) if self._method.refine else widen(words, piece.duration)

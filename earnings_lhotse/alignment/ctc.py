@@ -49,26 +49,25 @@ class WordGraph:
     readings: dict[int, str]  # by the state that ends them
 
 
-def spell(tokens: Sequence[Token], encode: Callable[[str], list[int]]) -> list[Spellings]:
-    """Each token's readings in a model's units, in the letter cases that a model may prefer."""
+def spell(tokens: Sequence[Token], spell_reading: Callable[[str], list[list[int]]]) -> list[Spellings]:
+    """Each token's readings in a model's units."""
 
     @cache
     def spellings(texts: tuple[str, ...]) -> Spellings:
         found: Spellings = {}
         for text in texts:
-            lower = text.lower()
-            for cased in (lower, text, lower.capitalize()) if is_cased else (lower,):
-                found.setdefault(tuple(encode(cased)), text)
-        return dict([pair for pair in found.items() if pair[0]][:_MAX_SPELLINGS])
+            for units in filter(None, spell_reading(text)):
+                found.setdefault(tuple(units), text)
+        return dict(list(found.items())[:_MAX_SPELLINGS])
 
-    is_cased = encode("The") not in (encode("the"), encode("he"))
     return [spellings(texts) for texts in readings(tokens)]
 
 
 def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int, stay: int) -> WordGraph:
-    """`ends` says which tokens end a sentence, and `stay` is the cost of each frame that a word lingers between its units."""
+    """`ends` says which tokens end a sentence. `stay` is the cost of each frame that a word lingers."""
     builder = GraphBuilder()
-    starts, word_starts, by_state = [], [], {}
+    starts, word_starts = [], []
+    by_state: dict[int, str] = {}
     exits = [(0, SILENT, 0)]  # the states that end the token before: (state, its unit, cost of leaving)
     skipping: list[tuple[int, int]] = []
     after_marker = False

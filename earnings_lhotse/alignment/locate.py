@@ -19,14 +19,15 @@ Advance = Callable[[float], None]
 
 # A sketch hears a phone in nearly every frame of a word, where the whole model has long blanks between its spikes.
 _SKETCH_PAUSE_IN_WORD = 3 * NAT // 2
+_TRUSTED_READING = 0.7
 
 
 def locate(
-    models: Sequence[AcousticModel], clip: Clip, tokens: Sequence[Token], advance: Advance, drop: bool
+    models: Sequence[AcousticModel], clip: Clip, tokens: Sequence[Token], advance: Advance, *, thrifty: bool, drop: bool
 ) -> tuple[list[Word], list[Heard]]:
     """The spoken tokens from first spike to last, and what else was heard.
 
-    `models` are any sketches, then the whole model. Each hears only what the one before left in doubt.
+    `models` are any sketches, then the whole model. If `thrifty`, each hears only what the one before left in doubt.
     With `drop`, a token that the audio contradicts is left out, so that the model's own words can take its place.
     """
     ends = sentence_ends(tokens)
@@ -36,28 +37,41 @@ def locate(
     for model in models:
         rate, total = SAMPLE_RATE / model.frame_samples, num_frames(model, clip)
         spans = [(int(doubt.start * rate), min(int(doubt.end * rate) + 1, total)) for doubt in doubts]
-        table = cost_table(model, clip, spans, advance if model is models[0] else lambda _: None)
+        table = cost_table(model, clip, spans, advance if model is models[0 if thrifty else -1] else lambda _: None)
         remaining = []
         for doubt, (first, stop) in zip(doubts, spans, strict=True):
             placements = _place(model, tokens, ends, doubt, table[first:stop], first)
-            placements = [p for p in placements if not (drop and _is_contradicted(tokens[p.token], p))]
-            found = [_word(model, placement) for placement in placements]
-            for token in range(doubt.first, doubt.stop):
-                words.pop(token, None)
-            words.update((word.token, word) for word in found)
-
-            # The frames before each word and after the last. Those at a doubt's edges belong to its neighbours.
-            opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
-            opens[0] = closes[0] if doubt.start and found else first
-            closes[-1] = opens[-1] if stop < total and found else stop
-            gaps = zip(opens, closes, strict=True)
+            earlier = {token: words.pop(token, None) for token in range(doubt.first, doubt.stop)}
+            if drop and model is models[-1]:
+                placements = [p for p in placements if not _is_contradicted(tokens[p.token], p)]
+            gaps = _gaps(placements, first, stop, doubt.start > 0, stop < total)
             if isinstance(model, Sketch):
-                strays = [len(greedy(table[a:b], model.blank)[0]) if a < b else 0 for a, b in gaps]
-                remaining += find_doubts(doubt, tokens, found, strays)
+                found = [_word(model, placement) for placement in placements]
+                strays = [len(greedy(table[a:b], model.blank)[0]) for a, b in gaps]
+                remaining += find_doubts(doubt, tokens, found, strays) if thrifty else [doubt]
             else:
+                found = [_with_reading_of(earlier[p.token], _word(model, p)) for p in placements]
                 heard += [word for gap in gaps for word in _listen(model, table, *gap)]
+            words.update((word.token, word) for word in found)
         doubts = remaining
     return _in_order([words[token] for token in sorted(words)], clip.duration), heard
+
+
+def _gaps(placements: list[Placement], first: int, stop: int, cut_left: bool, cut_right: bool) -> list[tuple[int, int]]:
+    """The frames before each placement and after the last. Where a doubt was cut out, they are its neighbours'."""
+    opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
+    if placements and cut_left:
+        opens[0] = closes[0]
+    if placements and cut_right:
+        closes[-1] = opens[-1]
+    return list(zip(opens, closes, strict=True))
+
+
+def _with_reading_of(sketched: Word | None, word: Word) -> Word:
+    """A sketch hears which reading was said. The whole model often writes "two thousand twenty" for either."""
+    if sketched and sketched.score >= _TRUSTED_READING and sketched.start < word.end and word.start < sketched.end:
+        return word._replace(reading=sketched.reading)
+    return word
 
 
 def _place(
@@ -65,7 +79,7 @@ def _place(
 ) -> list[Placement]:
     """Search for a doubt's tokens in its frames, which begin at `frame`."""
     is_sketch = isinstance(model, Sketch)
-    spellings = spell(tokens[doubt.first : doubt.stop], model.encode)
+    spellings = spell(tokens[doubt.first : doubt.stop], model.spell)
     graph = build_graph(
         spellings, ends[doubt.first : doubt.stop], model.blank, _SKETCH_PAUSE_IN_WORD if is_sketch else 1
     )
@@ -91,7 +105,7 @@ def _listen(model: AcousticModel, table: np.ndarray, first: int, stop: int) -> l
     units, frames = (array.tolist() for array in greedy(table[first:stop], model.blank))
     if not units:
         return []
-    before = [model.encode("a")[-1], *units]
+    before = [model.spell("a")[0][-1], *units]
     starts = [i for i, unit in enumerate(units) if " " in model.decode([before[i], unit, before[0]]).removesuffix(" a")]
     heard = []
     for start, end in pairwise([*starts, len(units)]):

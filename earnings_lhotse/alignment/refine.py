@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from earnings_lhotse.alignment.result import Word
 from earnings_lhotse.alignment.viterbi import SILENT, Graph, GraphBuilder, best_path
@@ -30,7 +31,7 @@ def refine(clip: Clip, words: Sequence[Word]) -> list[Word]:
 
 
 def widen(words: Sequence[Word], duration: float) -> list[Word]:
-    """The best that spikes give by themselves: a word begins about a frame before its first, and ends after its last."""
+    """The best that spikes give alone: a word begins about a frame before its first, and ends after its last."""
     ends = [0.0, *(word.end for word in words)]
     starts = [max(word.start - 0.07, end) for word, end in zip(words, ends, strict=False)]
     return [
@@ -62,24 +63,12 @@ def _refine_block(clip: Clip, block: tuple[Sequence[Word], int, int]) -> list[Wo
     is_speech = np.zeros(stop - first, np.float32)
     for start, end in spikes:
         is_speech[max(start - 15, 0) : end + 20] = 1
-    frames = features(clip, first, is_speech)
+    path = _self_trained_path(graph, low, high, features(clip, first, is_speech), torch.from_numpy(is_speech > 0))
+    if path is None:
+        return list(words)
 
-    model = general_model()
-    for remaining in reversed(range(_PASSES)):
-        likelihoods = model.log_likelihoods(frames)
-        quiet, quiet_states = likelihoods[:, _QUIET].max(dim=1)
-        costs = (likelihoods.amax(1, keepdim=True) - torch.column_stack([likelihoods, quiet, quiet - 1e9])) * _NAT
-        path = best_path(graph, costs.clamp_(max=255).short().byte().numpy(), low, high)
-        if path is None:
-            return list(words)
-        labels = torch.from_numpy(graph.labels[path]).long()
-        if remaining:
-            states = torch.where(labels == _PAUSE, torch.tensor(_QUIET)[quiet_states], labels)
-            usable = (labels != _UNFIT) & (torch.from_numpy(is_speech > 0) | (quiet >= likelihoods.amax(1)))
-            model = adapt(frames[usable], states[usable])
-
-    times = np.searchsorted(np.searchsorted(edges.ravel(), path, side="right"), np.arange(edges.size), side="right")
-    times = times.reshape(-1, 2)
+    edges_passed = np.searchsorted(edges.ravel(), path, side="right")
+    times = np.searchsorted(edges_passed, np.arange(edges.size), side="right").reshape(-1, 2)
     for index in np.flatnonzero(graph.labels[path[times[:, 0]]] == _UNFIT):
         earliest = times[index - 1, 1] if index else 0
         latest = times[index + 1, 0] if index + 1 < len(times) else len(path)
@@ -87,6 +76,25 @@ def _refine_block(clip: Clip, block: tuple[Sequence[Word], int, int]) -> list[Wo
         times[index] = (start, end) if start < end else times[index]
     seconds = ((times + first) / FRAME_RATE).tolist()
     return [word._replace(start=start, end=end) for word, (start, end) in zip(words, seconds, strict=True)]
+
+
+def _self_trained_path(
+    graph: Graph, low: np.ndarray, high: np.ndarray, frames: Tensor, is_speech: Tensor
+) -> np.ndarray | None:
+    """Search, adapt the model to that path, and search again. Music and other speech in the pauses teach it nothing."""
+    model = general_model()
+    for passes_left in reversed(range(_PASSES)):
+        likelihoods = model.log_likelihoods(frames)
+        best, (quiet, quiet_states) = likelihoods.amax(1), likelihoods[:, _QUIET].max(dim=1)
+        costs = (best[:, None] - torch.column_stack([likelihoods, quiet, quiet - 1e9])) * _NAT
+        path = best_path(graph, costs.clamp_(max=255).short().byte().numpy(), low, high)
+        if path is None or not passes_left:
+            break
+        labels = torch.from_numpy(graph.labels[path]).long()
+        states = torch.where(labels == _PAUSE, torch.tensor(_QUIET)[quiet_states], labels)
+        usable = (labels != _UNFIT) & (is_speech | (quiet >= best))
+        model = adapt(frames[usable], states[usable])
+    return path
 
 
 def _graph(words: Sequence[Word]) -> tuple[Graph, np.ndarray]:
@@ -118,8 +126,8 @@ def _graph(words: Sequence[Word]) -> tuple[Graph, np.ndarray]:
 
 def _band(spikes: np.ndarray, edges: np.ndarray, states: int, frames: int) -> tuple[np.ndarray, np.ndarray]:
     """The states alive after each number of frames, such that every edge is crossed near its spike."""
-    earliest = np.maximum.accumulate((spikes - (_START_EARLY, _END_EARLY)).ravel())
-    latest = np.minimum.accumulate((spikes + (_START_LATE, _END_LATE)).ravel()[::-1])[::-1]
+    earliest = np.maximum.accumulate((spikes - np.array([_START_EARLY, _END_EARLY])).ravel())
+    latest = np.minimum.accumulate((spikes + np.array([_START_LATE, _END_LATE])).ravel()[::-1])[::-1]
     done = np.arange(frames + 1)
     low = np.append(0, edges)[np.searchsorted(latest, done)]
     high = np.append(edges, states)[np.searchsorted(earliest, done)]

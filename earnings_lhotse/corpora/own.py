@@ -60,7 +60,7 @@ def _from_folder(folder: Path, output_dir: Path) -> Listing:
     files: dict[Path, dict[str, Path]] = defaultdict(dict)
     for path in sorted(folder.rglob("[!.]*")):
         relative = path.relative_to(folder)
-        is_ours = path.resolve().parent == output_dir.resolve() / "audio"
+        is_ours = path.resolve().parent == output_dir.resolve() / "audio" != folder.resolve()
         if not is_ours and not any(part.startswith(".") for part in relative.parts):
             files[relative.with_suffix("")][path.suffix.lower()] = path
     recordings = {stem: found for stem, found in files.items() if any(ending in found for ending in EXTENSIONS)}

@@ -27,7 +27,7 @@ def export(
     to: str | Path | None = None,
     shard_size: int = 1000,
 ) -> list[Path]:
-    """Write each part of a prepared folder in `format`, under `to` (default: `output_dir/export`). Returns the paths."""
+    """Write each part of a prepared folder in `format`, under `to` or `output_dir/export`. Returns the paths."""
     if format not in EXPORT_FORMATS or shard_size < 1:
         raise InputError(f"Choose a format from {', '.join(EXPORT_FORMATS)}, and a shard_size of at least 1.")
     parts, paths = chosen_parts(Path(output_dir), part), []

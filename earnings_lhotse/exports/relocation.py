@@ -1,12 +1,11 @@
-"""Lhotse resolves relative paths against the working directory, so ours are absolute, and change when a folder moves."""
+"""Lhotse resolves relative paths against the working directory, so ours are absolute, and a move breaks them."""
 
-import gzip
 import json
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from earnings_lhotse.errors import InputError
-from earnings_lhotse.files import replacing
+from earnings_lhotse.files import open_lines, replacing
 from earnings_lhotse.folder import chosen_parts, claimed
 from earnings_lhotse.nemo_rows import json_line
 
@@ -16,14 +15,10 @@ def relocate(output_dir: Path) -> Iterator[Path]:
     parts = chosen_parts(output_dir, None)
     with claimed(output_dir) as folder:
         for path in (part.file(kind) for part in parts for kind in ("recordings", "nemo", "cuts")):
-            opener = gzip.open if path.suffix == ".gz" else open
-            with replacing(path) as partial, opener(path, "rt") as old, opener(partial, "wt") as new:
+            with replacing(path) as partial, open_lines(path, "r") as old, open_lines(partial, "w") as new:
                 for row in map(json.loads, old):
-                    holder, key = (
-                        (row, "audio_filepath")
-                        if "audio_filepath" in row
-                        else (row.get("recording", row)["sources"][0], "source")
-                    )
+                    key = "audio_filepath" if "audio_filepath" in row else "source"
+                    holder = row if key in row else row.get("recording", row)["sources"][0]
                     audio = folder / "audio" / PureWindowsPath(holder[key]).name  # which splits at either slash
                     if not audio.exists():
                         raise InputError(f"{audio} is missing. Copy the whole prepared folder, with its audio.")

@@ -17,7 +17,7 @@ from earnings_lhotse.loader.sampler import RankSampler
 class ResumableLoader(DataLoader):
     """A DataLoader that counts the batches handed out, not those that workers fetched ahead, so it resumes exactly."""
 
-    sampler: RankSampler  # type: ignore[assignment]
+    sampler: RankSampler
     _reached: tuple[int, int] | None = None  # epoch and step of the pass under way
 
     def __iter__(self) -> Iterator[dict[str, Any]]:  # type: ignore[override]

@@ -64,7 +64,7 @@ class AlignedDataset(torch.utils.data.Dataset):
             words.append(items)
         texts = [" ".join(supervision.text or "" for supervision in cut.supervisions) for cut in cuts]
         speakers = [{supervision.speaker for supervision in cut.supervisions} for cut in cuts]
-        batch = {
+        batch: dict[str, Any] = {
             "text": texts,
             "ids": [cut.id for cut in cuts],
             "speakers": [found.pop() if len(found) == 1 else None for found in speakers],

@@ -32,7 +32,7 @@ class RankSampler:
             raise InputError(
                 f"Need 0 <= rank < world_size and batch_duration > 0, not {rank}, {world_size}, {batch_duration}."
             )
-        self._cuts = Path(cuts) if isinstance(cuts, str) else cuts
+        self._cuts: Path | Iterable[Cut] = Path(cuts) if isinstance(cuts, str) else cuts
         self._shards = sorted(self._cuts.glob("cuts.*.jsonl*")) if isinstance(self._cuts, Path) else []
         if isinstance(self._cuts, Path) and not (self._shards or self._cuts.is_file()):
             raise InputError(f"{cuts} is neither a cuts file nor a Shar folder. Give a *_cuts_*.jsonl.gz file.")

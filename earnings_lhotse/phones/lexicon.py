@@ -8,19 +8,19 @@ import pocketsphinx
 
 MODEL_DIR = Path(pocketsphinx.__file__).parent / "model" / "en-us"
 # In the order of PocketSphinx's acoustic model.
-PHONES = (  # noqa: SIM905
-    "+NSN+ +SPN+ AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH SIL T TH UH UW V W Y Z ZH"
-).split()
+PHONES = """
+    +NSN+ +SPN+ AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH SIL T TH UH UW V W Y Z ZH
+""".split()  # noqa: SIM905
 SILENCE = PHONES.index("SIL")
 
-_SPELLING_RULES = dict(
-    rule.split("=")
-    for rule in (  # noqa: SIM905
-        "a=AE,b=B,c=K,d=D,e=EH,f=F,g=G,h=HH,i=IH,j=JH,k=K,l=L,m=M,n=N,o=OW,p=P,q=K,r=R,s=S,t=T,u=AH,v=V,w=W,x=K S,y=IY,"
-        "z=Z,'=,ch=CH,sh=SH,th=TH,ph=F,wh=W,ck=K,ng=NG,qu=K W,ce=S AH,ci=S IH,ee=IY,ea=IY,oo=UW,ou=AW,ai=EY,ay=EY,oi=OY,"
-        "er=ER,ar=AA R,or=AO R,ed=D,ly=L IY,ing=IH NG,tion=SH AH N"
-    ).split(",")
-)
+_SPELLING_RULES = {
+    "a": "AE", "b": "B", "c": "K", "d": "D", "e": "EH", "f": "F", "g": "G", "h": "HH", "i": "IH", "j": "JH", "k": "K",
+    "l": "L", "m": "M", "n": "N", "o": "OW", "p": "P", "q": "K", "r": "R", "s": "S", "t": "T", "u": "AH", "v": "V",
+    "w": "W", "x": "K S", "y": "IY", "z": "Z", "ch": "CH", "sh": "SH", "th": "TH", "ph": "F", "wh": "W", "ck": "K",
+    "ng": "NG", "qu": "K W", "ce": "S AH", "ci": "S IH", "ee": "IY", "ea": "IY", "oo": "UW", "ou": "AW", "ai": "EY",
+    "ay": "EY", "oi": "OY", "er": "ER", "ar": "AA R", "or": "AO R", "ed": "D", "ly": "L IY", "ing": "IH NG",
+    "tion": "SH AH N",
+}  # fmt: skip
 _SHORTEST_PART = 4  # shorter entries of the dictionary are too often acronyms
 
 Pronunciation = tuple[int, ...]
@@ -44,7 +44,7 @@ def _guess(word: str) -> str:
         for length in range(min(len(word), 20), 0, -1):
             part = word[:length]
             known = _dictionary().get(part) if length >= _SHORTEST_PART else None
-            if (known := known or _SPELLING_RULES.get(part)) is not None:
+            if known := known or _SPELLING_RULES.get(part):
                 break
         phones.append(known or "")
         word = word[length:]

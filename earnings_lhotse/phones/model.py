@@ -1,4 +1,4 @@
-"""One Gaussian for each third of a phone: at first PocketSphinx's general English, then adapted to the audio at hand."""
+"""One Gaussian for each third of a phone: PocketSphinx's general English, then adapted to the audio at hand."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -1,6 +1,5 @@
 """Writing a part's manifests and its report from stored work, one recording in memory at a time."""
 
-import gzip
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,7 @@ from lhotse import AudioSource, MonoCut, Recording, SupervisionSegment, fastcopy
 
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
 from earnings_lhotse.corpora.source import Listing
-from earnings_lhotse.files import replacing
+from earnings_lhotse.files import open_lines, replacing
 from earnings_lhotse.folder import KINDS, Part
 from earnings_lhotse.nemo_rows import json_line, nemo_row
 from earnings_lhotse.options import Options
@@ -53,7 +52,7 @@ def write_part(
             listed = job.source.listed_duration
             if listed and abs(listed - recording.duration) > max(2, 0.01 * listed):
                 listing.warnings.append(
-                    f"{job.source.audio} lasts {recording.duration:.0f} s, not the listed {listed:.0f} s. The audio counts."
+                    f"{job.source.audio} lasts {recording.duration:.0f} s, not the listed {listed:.0f} s."
                 )
         rounded = {name: {key: round(value, 3) for key, value in total.items()} for name, total in totals.items()}
         report = {
@@ -69,12 +68,7 @@ def write_part(
 def _opened(part: Part) -> Iterator[dict[str, IO[str]]]:
     with ExitStack() as renames, ExitStack() as closes:
         paths = {kind: renames.enter_context(replacing(part.file(kind))) for kind in reversed(KINDS)}
-        yield {
-            kind: closes.enter_context(
-                gzip.open(path, "wt", compresslevel=3) if path.suffix == ".gz" else path.open("w")
-            )
-            for kind, path in paths.items()
-        }
+        yield {kind: closes.enter_context(open_lines(path, "w")) for kind, path in paths.items()}
 
 
 def _recording(job: Job) -> Recording:

@@ -46,9 +46,7 @@ def prepare(
             parts[name] = part = Part(folder, corpus.name, name + unit)
             tell(summary(part, write_part(part, finished, listing, options, excluded)))
         if excluded:
-            tell(
-                f"warning: {len(excluded)} ids in {options.exclude} name no segment of this run, such as {min(excluded)}."
-            )
+            tell(f"warning: {len(excluded)} ids in {options.exclude} name no segment, such as {min(excluded)}.")
         return parts
 
 

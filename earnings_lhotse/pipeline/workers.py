@@ -134,7 +134,7 @@ def _in_processes(jobs: Sequence[Job], devices: list[str]) -> Iterator[Outcome]:
 
 
 def _set_up(threads: int, lifeline: Connection) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends as soon as the parent lets go of the pipe, however that happens."""
+    """A worker leaves Ctrl-C to its parent, and ends when the parent lets go of the pipe, even by dying."""
 
     def follow_parent() -> None:
         lifeline.poll(None)

@@ -41,7 +41,8 @@ def _write_site(part: Part, site: Path) -> None:
     (site / "calls").mkdir()
     durations: Counter[int] = Counter()
     scores: Counter[int] = Counter()
-    rows, repairs = [], []
+    rows: list[list[Any]] = []
+    repairs = []
     # The report has every call, and the cuts follow its order but lack the calls of which nothing was kept.
     groups = groupby(read_cuts(part.file("cuts")), key=lambda cut: cut.recording_id)
     upcoming = next(groups, None)

@@ -58,7 +58,8 @@ def _untranscribed(segments: Sequence[Segment], heard: Sequence[Heard], duration
     """Between two words of the transcript: speech with what the model heard, and long stretches without any."""
     events = sorted([(word.start, word.end, "") for segment in segments for word in segment.words] + list(heard))
     events = [(0.0, 0.0, ""), *events, (duration, duration, "")]
-    reached, run = 0.0, []
+    reached = 0.0
+    run: list[tuple[float, float, str]] = []
     for (_, last_end, _), (start, end, text) in pairwise(events):
         reached = max(reached, last_end)
         if run and (not text or start - reached > LONG_PAUSE):

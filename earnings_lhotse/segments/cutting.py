@@ -12,7 +12,7 @@ from earnings_lhotse.text.transcript import Passage, Transcript
 
 SENTENCE_SECONDS = 30.0
 LONG_PAUSE = 4.0  # seconds without a word, be it silence or music, that no sentence or turn spans
-_ROOM = 0.2  # seconds of pause kept at each end
+_ROOM = 0.25  # seconds of pause kept at each end
 _LONG_ASIDE = 3  # words that are not in the text, in a row, that no sentence or turn spans
 _LOW_SCORE = 0.55
 _HESITATIONS = {"uh", "um", "er", "ah", "eh", "hmm", "mm", "mm-hmm", "uh-huh"}
@@ -41,7 +41,7 @@ def cut(
         return [cutter.segment(range(len(alignment.words)), whole=True)] if alignment.words else []
     limit = max_duration or (SENTENCE_SECONDS if unit == "sentence" else float("inf"))
     tokens = [word.token for word in alignment.words]
-    segments = []
+    segments: list[Segment] = []
     for passage in transcript.passages or [whole]:
         words = alignment.words[bisect_left(tokens, passage.first) : bisect_left(tokens, passage.stop)]
         cutter = _Cutter(
@@ -110,7 +110,12 @@ class _Cutter:
         found = {
             "low_score": score < _LOW_SCORE,
             "doubtful_word": any(map(self._is_doubtful, words)),
-            "extra_speech": any(word.text.lower() not in _HESITATIONS for gap in gaps for word in self._asides[gap]),
+            "extra_speech": any(
+                word.text.lower() not in _HESITATIONS
+                for gap in gaps
+                if not self._is_marked(gap)
+                for word in self._asides[gap]
+            ),
             "unspoken_text": any(map(self._skips, gaps)),
             "inaudible": any(self._tokens[token].hides_speech for token in tokens),
         }
@@ -147,13 +152,15 @@ class _Cutter:
     def _interrupts(self, gap: int) -> bool:
         pause, passed = self._closes[gap] - self._opens[gap], self._passed[gap]
         speakers = {self._tokens[t].speaker for t in (self._words[gap - 1].token, *passed, self._words[gap].token)}
-        is_marked = any(self._tokens[token].hides_speech for token in passed)
-        is_aside = len(self._asides[gap]) >= _LONG_ASIDE * (3 if is_marked else 1)
+        is_aside = len(self._asides[gap]) >= _LONG_ASIDE * (3 if self._is_marked(gap) else 1)
         return len(speakers) > 1 or pause > LONG_PAUSE or is_aside or (self._skips(gap) and pause > 1)
 
     def _differs(self, gap: int) -> bool:
         doubtful = any(word.score < DOUBTFUL for word in self._words[gap - 1 : gap + 1])
         return doubtful or bool(self._asides[gap]) or bool(self._passed[gap])
+
+    def _is_marked(self, gap: int) -> bool:
+        return any(self._tokens[token].hides_speech for token in self._passed[gap])
 
     def _skips(self, gap: int) -> bool:
         return any(not self._tokens[token].is_marker for token in self._passed[gap])

@@ -25,9 +25,11 @@ def cut_as_given(transcript: Transcript, duration: float, unit: str, max_duratio
             (0, duration) if unit == "recording" else (group[0].start, min(max(p.end for p in group), duration))
         )
         words = [
-            Word(token, *(min(max(time, start), end) for time in times), 1.0, "")
+            Word(token, max(begins, start), min(ends, end), 1.0, "")
             for p in group
-            for token, times in enumerate(p.word_times or [(p.start, p.end)] * (p.stop - p.first), start=p.first)
+            for token, (begins, ends) in enumerate(
+                p.word_times or [(p.start, p.end)] * (p.stop - p.first), start=p.first
+            )
             if not transcript.tokens[token].is_marker
         ]
         tokens = range(group[0].first, group[-1].stop)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from anyascii import anyascii
+
 from earnings_lhotse.alignment.result import Word
 from earnings_lhotse.options import Options
 from earnings_lhotse.segments.cutting import Segment
@@ -15,7 +17,7 @@ def wording(segment: Segment, tokens: Sequence[Token], options: Options) -> tupl
     following = [word.token for word in segment.words[1:]] + [segment.tokens.stop]
     for word, stop in zip(segment.words, following, strict=True):
         token = Token(word.reading) if word.inserted else tokens[word.token]
-        forms = [token.text, token.text if is_spelled_out(token.text) else _reading(word, tokens)]
+        forms = [token.text, _spoken(token, word, tokens)]
         if options.preserve_punctuation:
             marks = token.punctuation if word.inserted else _marks(tokens[word.token : max(stop, word.token + 1)])
             forms = [token.prefix + form + (marks[1:] if form[-1] + marks[:1] == ".." else marks) for form in forms]
@@ -36,7 +38,15 @@ def _marks(tokens: Sequence[Token]) -> str:
     return tokens[0].punctuation
 
 
-def _reading(word: Word, tokens: Sequence[Token]) -> str:
-    """The reading that the audio chose or, where no model listened, the usual one."""
+def _spoken(token: Token, word: Word, tokens: Sequence[Token]) -> str:
+    """The reading that the audio chose or, where no model listened, the usual one. A plain word keeps its spelling."""
+    if word.reading == token.text or (
+        is_spelled_out(token.text) and _letters(word.reading) in ("", _letters(token.text))
+    ):
+        return token.text
     first = max(word.token - 1, 0)
     return word.reading or readings(tokens[first : word.token + 2])[word.token - first][0]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, anyascii(text))).lower()

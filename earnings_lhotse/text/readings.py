@@ -19,7 +19,7 @@ _CURRENCIES = {
     "ZAR": ["rand"], "COP": ["pesos"], "IDR": ["rupiah"], "INR": ["rupees"], "BRL": ["reais"], "JPY": ["yen"],
 }  # fmt: skip
 _SYMBOLS = {
-    "%": ["percent", "per cent", ""], "&": ["and", "n"], "+": ["plus"], "*": ["star"], "#": ["pound", "hash", "number"],
+    "%": ["percent", "per cent", ""], "&": ["and"], "+": ["plus"], "*": ["star"], "#": ["pound", "hash", "number"],
     "×": ["times", "by"], "=": ["equals"], "@": ["at"], "¢": ["cents"], "/": ["", "slash"], ".": ["", "dot"],
     **_CURRENCIES,
 }  # fmt: skip

@@ -26,7 +26,7 @@ def sentence_ends(tokens: Sequence[Token]) -> list[bool]:
 
 
 def is_split_decimal(token: Token, following: Token) -> bool:
-    """Whether two tokens are one number, as `1.` `5` and `RMB61` `.1` are, and `2019.` `12%` and `22.` `35%` are not."""
+    """Whether two tokens are one number: `1.` `5` and `RMB61` `.1` are, `2019.` `12%` and `22.` `35%` are not."""
     joined = f"{token.text}{token.punctuation} {following.text}"
     if token.speaker != following.speaker or token.text == following.text:
         return False

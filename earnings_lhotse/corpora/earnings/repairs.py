@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from earnings_lhotse.corpora.earnings.nlp import Row
 from earnings_lhotse.text.numbers import say_number
@@ -24,7 +24,7 @@ def _late_punctuation(rows: list[Row]) -> Iterator[Repair]:
     def fits(row: Row, case: str) -> bool:
         return row.text.islower() == (case == "LC")
 
-    votes = [fits(row, below.case) - fits(row, row.case) for row, below in zip(rows, rows[1:], strict=False)]
+    votes = [fits(row, below.case) - fits(row, row.case) for row, below in pairwise(rows)]
     from_the_end = list(accumulate(reversed(votes)))
     if max(from_the_end, default=0) < _LATE_EVIDENCE:
         return

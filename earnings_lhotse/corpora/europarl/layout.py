@@ -104,7 +104,7 @@ def _speeches(folder: Path) -> Iterator[tuple[Path, str, dict[str, str]]]:
 def _metadata(folder: Path) -> dict[tuple[str, ...], dict[str, Any]]:
     """What is known of each speech, by term, date and speech id."""
     people = {(row["type"], row["id"]): row for row in _rows(folder, "speakers", ["type", "id"])}
-    speeches = {}
+    speeches: dict[tuple[str, ...], dict[str, Any]] = {}
     for row in _rows(folder, "speeches", ["term", "session_date", "speech_id"]):
         who = row.get("speaker_type", ""), row.get("speaker_id", "")
         facts = {

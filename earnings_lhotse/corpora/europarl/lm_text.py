@@ -1,18 +1,18 @@
 """The corpus's text for language models."""
 
-import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from earnings_lhotse.corpora.europarl.layout import require_root
 from earnings_lhotse.errors import InputError
+from earnings_lhotse.files import open_lines
 
 
 def europarl_asr_text(corpus_dir: str | Path, split: str = "train", form: str = "prepro") -> Iterator[str]:
     """The lines of a split's text, `raw` or `prepro`. Train has the DCEP text too, if that was fetched.
 
-    Train is read from its own folder alone, and any sentence of five words or more that dev or test also has is left out.
+    Train is read from its own folder alone, less any line of five words or more that dev or test also has.
     """
     if split not in ("train", "dev", "test") or form not in ("raw", "prepro"):
         raise InputError(f"There is no {form!r} text of {split!r}. Choose raw or prepro, of train, dev or test.")
@@ -32,7 +32,7 @@ def _files(root: Path, split: str, form: str) -> list[Path]:
 def _lines(files: list[Path]) -> Iterator[str]:
     for path in files:
         try:
-            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
+            with open_lines(path, "r") as lines:
                 yield from filter(None, map(str.strip, lines))
         except (OSError, EOFError, UnicodeDecodeError, zlib.error) as error:
             raise InputError(f"{path} is not readable UTF-8 text ({error}). Unpack it again.") from error
