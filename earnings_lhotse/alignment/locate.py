@@ -1,7 +1,6 @@
 """Finding a transcript's tokens in a clip with CTC models, to within a frame or two."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from earnings_lhotse.acoustic.sketch import Sketch
 from earnings_lhotse.acoustic.windows import NAT, cost_table, num_frames
 from earnings_lhotse.alignment.ctc import Placement, build_graph, greedy, search, spell
 from earnings_lhotse.alignment.doubts import Doubt, find_doubts
+from earnings_lhotse.alignment.listen import heard_hesitation, heard_words, seconds, unexplained
 from earnings_lhotse.alignment.result import DOUBTFUL, Heard, Word
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
 from earnings_lhotse.text.sentences import sentence_ends
@@ -33,6 +33,7 @@ def locate(
     ends = sentence_ends(tokens)
     words: dict[int, Word] = {}
     heard: list[Heard] = []
+    hesitations: list[Heard] = []
     doubts = [Doubt(0, len(tokens), 0.0, clip.duration)]
     for model in models:
         rate, total = SAMPLE_RATE / model.frame_samples, num_frames(model, clip)
@@ -47,14 +48,19 @@ def locate(
             gaps = _gaps(placements, first, stop, doubt.start > 0, stop < total)
             if isinstance(model, Sketch):
                 found = [_word(model, placement) for placement in placements]
-                strays = [len(greedy(table[a:b], model.blank)[0]) for a, b in gaps]
-                remaining += find_doubts(doubt, tokens, found, strays) if thrifty else [doubt]
+                if thrifty:
+                    strays = [len(greedy(table[a:b], model.blank)[0]) for a, b in gaps]
+                    remaining += find_doubts(doubt, tokens, found, strays)
+                else:
+                    remaining.append(doubt)
+                    hesitations += [word for gap in gaps for word in heard_hesitation(model, table, *gap)]
             else:
                 found = [_with_reading_of(earlier[p.token], _word(model, p)) for p in placements]
-                heard += [word for gap in gaps for word in _listen(model, table, *gap)]
+                heard += [word for gap in gaps for word in heard_words(model, table, *gap)]
             words.update((word.token, word) for word in found)
         doubts = remaining
-    return _in_order([words[token] for token in sorted(words)], clip.duration), heard
+    ordered = _in_order([words[token] for token in sorted(words)], clip.duration)
+    return ordered, sorted(heard + unexplained(hesitations, [*ordered, *heard]))
 
 
 def _gaps(placements: list[Placement], first: int, stop: int, cut_left: bool, cut_right: bool) -> list[tuple[int, int]]:
@@ -96,23 +102,8 @@ def _is_contradicted(token: Token, placement: Placement) -> bool:
 
 
 def _word(model: AcousticModel, placement: Placement) -> Word:
-    start, end = (frame * model.frame_samples / SAMPLE_RATE for frame in (placement.first_frame, placement.stop_frame))
-    return Word(placement.token, start, end, placement.score, placement.reading)
-
-
-def _listen(model: AcousticModel, table: np.ndarray, first: int, stop: int) -> list[Heard]:
-    """The model's own words in some frames, without the tail of a word that began before them."""
-    units, frames = (array.tolist() for array in greedy(table[first:stop], model.blank))
-    if not units:
-        return []
-    before = [model.spell("a")[0][-1], *units]
-    starts = [i for i, unit in enumerate(units) if " " in model.decode([before[i], unit, before[0]]).removesuffix(" a")]
-    heard = []
-    for start, end in pairwise([*starts, len(units)]):
-        text = "".join(c for c in model.decode(units[start:end]) if c.isalpha() or c == "'")
-        times = ((first + frame) * model.frame_samples / SAMPLE_RATE for frame in (frames[start], frames[end - 1] + 1))
-        heard += [Heard(*times, text)] if text.strip("'") else []  # type: ignore[call-arg]
-    return heard
+    token, reading, first, stop, score = placement
+    return Word(token, seconds(model, first), seconds(model, stop), score, reading)
 
 
 def _in_order(words: list[Word], duration: float) -> list[Word]:

@@ -23,6 +23,7 @@ from earnings_lhotse.folder import Part, chosen_parts, claimed
 _PAGE = ("index.html", "review.css", "review.js")
 _LONGEST_BIN = 30  # seconds; longer segments share the last bar
 _SCORE_BINS = 20
+_NOT_ENTITIES = ("CONTRACTION", "FALLBACK")  # classes that the corpora use only for normalization
 
 
 def write_review(output_dir: Path, part: str | None = None) -> Iterator[Path]:
@@ -86,6 +87,7 @@ def _write_site(part: Part, site: Path) -> None:
 def _segment(cut: MonoCut) -> dict[str, Any]:
     (supervision,) = cut.supervisions
     custom = supervision.custom
+    spans = custom.get("entities") or custom.get("tags", [])
     return {
         "id": cut.id,
         "start": cut.start,
@@ -95,7 +97,7 @@ def _segment(cut: MonoCut) -> dict[str, Any]:
         "score": custom.get("score"),
         "flags": custom["flags"],
         "words": (supervision.alignment or {}).get("word", []),
-        "entities": [[*span["words"], span["type"]] for span in custom.get("entities") or custom.get("tags", [])],
+        "entities": [[*span["words"], span["type"]] for span in spans if span["type"] not in _NOT_ENTITIES],
         "inserted": custom.get("inserted_words", []),
     }
 

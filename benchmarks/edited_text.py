@@ -1,0 +1,58 @@
+"""Filtering and verbatimizing, judged by word error rate against what was said.
+
+    python benchmarks/edited_text.py AUDIO SAID.txt EDITED.txt
+
+Both texts are plain. What was said, and when, comes from aligning SAID.txt, with numbers in their spoken form.
+"""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import jiwer
+from lhotse import SupervisionSegment
+
+from earnings_lhotse import prepare_recordings
+from earnings_lhotse.acoustic.model import load_model
+from earnings_lhotse.acoustic.windows import cost_table, num_frames
+from earnings_lhotse.alignment.ctc import greedy
+from earnings_lhotse.audio import Clip
+from earnings_lhotse.options import DEFAULT_MODEL
+
+
+def plain(text: str) -> str:
+    return " ".join(re.sub(r"[^a-z' ]", " ", text.lower().replace("per cent", "percent")).split())
+
+
+def main(audio: Path, said: Path, edited: Path, folder: Path) -> None:
+    (folder / "in").mkdir()
+    shutil.copy(audio, folder / "in" / f"call{audio.suffix}")
+
+    def prepare(text: Path, **options: object) -> list[SupervisionSegment]:
+        shutil.copyfile(text, folder / "in" / "call.txt")
+        return list(
+            prepare_recordings(folder / "in", folder / "out", text_form="spoken", **options)["all"]["supervisions"]
+        )
+
+    truth = [word for supervision in prepare(said) for word in supervision.alignment["word"]]
+    reference = plain(" ".join(word.symbol for word in truth))
+    model, clip = load_model(DEFAULT_MODEL, None, True), Clip.of(folder / "out" / "audio" / "call.wav")
+    table = cost_table(model, clip, [(0, num_frames(model, clip))], lambda _: None)
+    texts = {
+        "given": " ".join(supervision.text for supervision in prepare(edited, mode="full")),
+        "decoded": model.decode(greedy(table, model.blank)[0].tolist()),
+        "verbatimized": " ".join(supervision.text for supervision in prepare(edited, verbatimize=True)),
+    }
+    for name, text in texts.items():
+        print(f"{name}: {jiwer.wer(reference, plain(text)):.1%}")
+    kept = prepare(edited, keep="agreed")
+    spoken = [plain(" ".join(w.symbol for w in truth if s.start < w.start + w.duration / 2 < s.end)) for s in kept]
+    share = sum(len(text.split()) for text in spoken) / len(reference.split())
+    print(f"filtered: {jiwer.wer(spoken, [plain(s.text) for s in kept]):.1%}, keeping {share:.0%} of the spoken words")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(*map(Path, sys.argv[1:]), Path(scratch))
