@@ -5,6 +5,7 @@
 NFA needs the same weights as a .nemo file, and about 21 GB for an hour. Run it once before, so that numba has compiled.
 """
 
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,12 +14,11 @@ import click
 import soundfile
 from measure import CLI, measure
 
-from earnings_lhotse.corpora.source import Source
 from earnings_lhotse.options import DEFAULT_MODEL
 from earnings_lhotse.recipes import earnings
 
 HERE = Path(__file__).parent
-PARTS = ("baselines", "full", "long", "short")
+PARTS = ("nfa", "transformers", "full", "long", "short")
 
 
 @click.command(help=__doc__)
@@ -45,15 +45,11 @@ def main(corpus: Path, call: str, nemo: str, only: tuple[str, ...]) -> None:
         if "full" in chosen:
             full = measure(HERE / "stages.py", "prepare", corpus, folder / "full", "--calls", call, "--mode", "full")
             print(f"--mode full: {full}\n  {full.output.splitlines()[-1]}")
-        if "baselines" in chosen:
-            baselines(folder, source, text, nemo, ours.seconds)
-
-
-def baselines(folder: Path, source: Source, text: str, nemo: str, our_seconds: float) -> None:
-    (folder / "call.txt").write_text(text)
-    for way, model in [("nfa", nemo)] * bool(nemo) + [("transformers", DEFAULT_MODEL)]:
-        theirs = measure(HERE / "baselines.py", way, model, source.audio, folder / "call.txt")
-        print(f"{way}: {theirs}; the default is {theirs.seconds / our_seconds:.1f} times as fast")
+        (folder / "call.txt").write_text(re.sub("[…+×]", "", text))  # as NVIDIA's pipeline does, or NFA fails on them
+        for way, model in (("nfa", nemo), ("transformers", DEFAULT_MODEL)):
+            if way in chosen and model:
+                theirs = measure(HERE / "baselines.py", way, model, source.audio, folder / "call.txt")
+                print(f"{way}: {theirs}; the default is {theirs.seconds / ours.seconds:.1f} times as fast")
 
 
 def long_recording(folder: Path, wav: Path, text: str, copies: int) -> None:

@@ -80,7 +80,10 @@ class Options:
     def method(self) -> "Method":
         judges_every_word = self.verbatimize or self.keep != "all"
         mode = "full" if judges_every_word and self.mode == "fast" else self.mode
-        return Method(str(self.forced_alignment_model), mode, self.refine, self.verbatimize)
+        model = Path(self.forced_alignment_model)
+        files = sorted(model.glob("*.safetensors")) if model.is_dir() else [model] * model.exists()
+        stamp = tuple((file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+        return Method(str(self.forced_alignment_model), mode, self.refine, self.verbatimize, stamp)
 
 
 @dataclass(frozen=True)
@@ -91,3 +94,4 @@ class Method:
     mode: str = "fast"
     refine: bool = True
     verbatimize: bool = False
+    model_stamp: tuple[tuple[int, int], ...] = ()  # a local model's sizes and times, which stand in for its contents

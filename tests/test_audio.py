@@ -30,6 +30,13 @@ def test_an_mp3_without_a_header_is_measured_by_its_samples(tmp_path):
     assert Clip.of(tmp_path / "out.wav").duration == pytest.approx(21, abs=0.1)  # with the encoder's delay, unrecorded
 
 
+def test_mp3s_that_were_joined_end_to_end_decode_whole(tmp_path):
+    parts = [encode(tmp_path / f"{rate}.mp3", click_track(rate, 2), rate).read_bytes() for rate in (44100, 24000)]
+    (tmp_path / "joined.mp3").write_bytes(b"".join(parts))
+    convert(tmp_path / "joined.mp3", tmp_path / "out.wav")
+    assert Clip.of(tmp_path / "out.wav").duration == pytest.approx(6, abs=0.15)
+
+
 def test_clean_input_comes_through_sample_for_sample(tmp_path):
     samples = np.random.default_rng(0).integers(-32768, 32768, 300_000).astype(np.int16)
     soundfile.write(tmp_path / "a.wav", samples, 16000)

@@ -6,9 +6,9 @@ import json
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
@@ -79,6 +79,13 @@ def test_a_dead_worker_is_replaced(calls, expected, tmp_path):
     max(psutil.Process(process.pid).children(), key=lambda child: child.memory_info().rss).kill()
     process.communicate()
     assert process.returncode == 0 and result(tmp_path) == expected
+
+
+def test_workers_start_from_a_script_without_a_main_guard(corpus, tmp_path):
+    add_call(corpus, "other")
+    (tmp_path / "script.py").write_text("import earnings_lhotse as e; e.prepare_earnings('corpus', 'out', num_jobs=2)")
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True)
+    assert len(stored(tmp_path / "out")) == 2
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_result(calls, expected, tmp_path):
@@ -154,7 +161,7 @@ def test_a_second_run_on_a_folder_is_turned_away(output):
 
 
 def test_version_1_of_the_store_opens_and_damage_is_redone(tmp_path):
-    path = Path(tmp_path / "call.json.gz")
+    path = tmp_path / "call.json.gz"
     content = b'{"version": 1, "words": [[3, 0.5, 0.9, 0.8, "two", false]], "heard": [[1, 2, "uh"]], "agreement": 0.9}'
     path.write_bytes(gzip.compress(content))
     assert store.load(path) == Alignment([Word(3, 0.5, 0.9, 0.8, "two")], [Heard(1, 2, "uh")], 0.9)

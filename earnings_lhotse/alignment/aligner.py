@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
 from earnings_lhotse.acoustic.model import AcousticModel, load_model
@@ -76,10 +77,8 @@ def _insert(words: list[Word], heard: Sequence[Heard]) -> tuple[list[Word], list
             left_over += run
             continue
         before, after = words[max(place - 1, 0)], words[min(place, len(words) - 1)]
-        pauses = [
-            b - a
-            for a, b in zip([before.end, *(w.end for w in run)], [*(w.start for w in run), after.start], strict=True)
-        ]
+        chain: list[Word | Heard] = [before, *run, after]
+        pauses = [later.start - earlier.end for earlier, later in pairwise(chain)]
         split = pauses.index(max(pauses))
         for index, word in enumerate(run):
             host = before if index < split else after

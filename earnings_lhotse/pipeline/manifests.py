@@ -22,6 +22,7 @@ from earnings_lhotse.segments.given import cut_as_given
 from earnings_lhotse.segments.supervisions import supervisions
 
 REPORT_VERSION = 1
+_MUCH_UNSPOKEN = 0.25
 
 
 def write_part(
@@ -49,11 +50,7 @@ def write_part(
             for name, total in totals.items():
                 total.update(entry[name])
             repairs += len(entry["repairs"])
-            listed = job.source.listed_duration
-            if listed and abs(listed - recording.duration) > max(2, 0.01 * listed):
-                listing.warnings.append(
-                    f"{job.source.audio} lasts {recording.duration:.0f} s, not the listed {listed:.0f} s."
-                )
+            listing.warnings += _warnings(job, entry)
         rounded = {name: {key: round(value, 3) for key, value in total.items()} for name, total in totals.items()}
         report = {
             "totals": {"recordings": len(jobs), "repairs": repairs, **rounded},
@@ -62,6 +59,14 @@ def write_part(
         }
         files["report"].write(f"\n}},{json.dumps(report, indent=1)[1:]}\n")
     return report
+
+
+def _warnings(job: Job, entry: dict[str, Any]) -> Iterator[str]:
+    listed, duration = job.source.listed_duration, entry["duration"]
+    if listed and abs(listed - duration) > max(2, 0.01 * listed):
+        yield f"{job.source.audio} lasts {duration:.0f} s, not the listed {listed:.0f} s."
+    if (share := entry["tokens"]["unspoken"] / max(entry["tokens"].total(), 1)) > _MUCH_UNSPOKEN:
+        yield f"{share:.0%} of the transcript is not in {job.source.audio}. Check that the recording is complete."
 
 
 @contextmanager

@@ -25,11 +25,7 @@ def prepare(
     """Prepare the corpus that `find` returns when given the output folder, and `tell` the summary of each part."""
     with claimed(output_dir) as folder:
         corpus = find(folder)
-        excluded = (
-            set(filter(None, map(str.strip, read_text(Path(options.exclude)).split("\n"))))
-            if options.exclude
-            else set()
-        )
+        excluded = _read_ids(Path(options.exclude)) if options.exclude else set()
         jobs = _plan(corpus, folder, options)
         failures = _work([job for part in jobs.values() for job in part], folder, options)
         if failures and (not options.skip_failed or len(failures) == sum(map(len, jobs.values()))):
@@ -48,6 +44,10 @@ def prepare(
         if excluded:
             tell(f"warning: {len(excluded)} ids in {options.exclude} name no segment, such as {min(excluded)}.")
         return parts
+
+
+def _read_ids(path: Path) -> set[str]:
+    return {line.strip() for line in read_text(path).split("\n") if line.strip()}
 
 
 def _plan(corpus: Corpus, folder: Path, options: Options) -> dict[str, list[Job]]:

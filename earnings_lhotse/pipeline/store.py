@@ -34,7 +34,7 @@ class Job:
         source = checked.source
         with source.audio.open("rb") as file:
             origin = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()} channel:{source.channel}"
-        inputs = origin, checked.text_digest, method and (astuple(method), _model_stamp(Path(method.model)))
+        inputs = origin, checked.text_digest, method and astuple(method)
         key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
         audio = folder / "audio" / f"{source.id}.{audio_format}"
         if audio.exists() and audio.samefile(source.audio):
@@ -64,9 +64,3 @@ def load(path: Path) -> Alignment | None:
         raise InputError(f"{path} was written by a newer earnings-lhotse. Upgrade, or delete the file.")
     words, heard = map(Word._make, content["words"]), map(Heard._make, content["heard"])
     return Alignment(list(words), list(heard), content["agreement"])
-
-
-def _model_stamp(model: Path) -> list[tuple[int, int]]:
-    """Sizes and times stand in for the contents of a local model, which take seconds to hash."""
-    files = sorted(model.glob("*.safetensors")) if model.is_dir() else [model] * model.exists()
-    return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -1,25 +1,18 @@
 """Doing jobs, in this process, in a pool of processes or on someone's executor. One failure never stops the rest."""
 
-import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-    as_completed,
-    wait,
-)
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, as_completed, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
+from functools import partial
 from itertools import cycle, islice
-from multiprocessing.connection import Connection
 
 import torch
+from loky import ProcessPoolExecutor
 
 from earnings_lhotse.audio import Clip, convert
 from earnings_lhotse.errors import InputError, ModelError
@@ -99,24 +92,25 @@ def _on_executor(jobs: Sequence[Job], executor: Executor, device: str | None) ->
 
 
 def _in_processes(jobs: Sequence[Job], devices: list[str]) -> Iterator[Outcome]:
-    """Each worker is a pool of one, so that its death takes only its own job, which gets a second try."""
-    threads = max(torch.get_num_threads() // len(devices), 1)
+    """Each worker is a pool of one, so that its death takes only its own job, which gets a second try.
+
+    The pools are loky's, because the standard ones run the user's script again unless it has a `__main__` guard.
+    """
+    set_up = partial(_set_up, max(torch.get_num_threads() // len(devices), 1), os.getpid())
     waiting, retried = list(reversed(jobs)), set()
-    running: dict[Future[str | None], tuple[Job, ProcessPoolExecutor, str]] = {}
-    lifeline, keeper = multiprocessing.Pipe(duplex=False)
+    running: dict[Future[str | None], tuple[Job, Executor, str]] = {}
 
     with ExitStack() as stack:
 
-        def start(device: str, pool: ProcessPoolExecutor | None) -> None:
-            if waiting:
-                pool = pool or ProcessPoolExecutor(
-                    1, multiprocessing.get_context("spawn"), _set_up, (threads, lifeline)
-                )
-                stack.callback(pool.shutdown, wait=False)
-                job = waiting.pop()
-                running[pool.submit(do, job, device)] = job, pool, device
+        def start(device: str, pool: Executor | None) -> None:
+            if not waiting:
+                return
+            if pool is None:
+                pool = ProcessPoolExecutor(1, initializer=set_up)
+                stack.callback(pool.shutdown, kill_workers=True)
+            job = waiting.pop()
+            running[pool.submit(do, job, device)] = job, pool, device
 
-        stack.callback(keeper.close)
         for device in devices:
             start(device, None)
         while running:
@@ -133,12 +127,13 @@ def _in_processes(jobs: Sequence[Job], devices: list[str]) -> Iterator[Outcome]:
                 start(device, None if died else pool)
 
 
-def _set_up(threads: int, lifeline: Connection) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when the parent lets go of the pipe, even by dying."""
+def _set_up(threads: int, parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
 
     def follow_parent() -> None:
-        lifeline.poll(None)
-        os._exit(0)
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()

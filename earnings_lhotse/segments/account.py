@@ -9,7 +9,8 @@ import numpy as np
 
 from earnings_lhotse.alignment.result import Heard
 from earnings_lhotse.options import Options
-from earnings_lhotse.segments.cutting import LONG_PAUSE, Segment
+from earnings_lhotse.segments.cutting import Segment
+from earnings_lhotse.segments.gaps import LONG_PAUSE
 from earnings_lhotse.text.transcript import Span, Transcript
 
 KEPT = "kept"

@@ -1,7 +1,8 @@
 """Segments from the times that a corpus gives, for which no model is needed."""
 
 from earnings_lhotse.alignment.result import Word
-from earnings_lhotse.segments.cutting import LONG_PAUSE, Segment
+from earnings_lhotse.segments.cutting import Segment
+from earnings_lhotse.segments.gaps import LONG_PAUSE
 from earnings_lhotse.text.transcript import Passage, Transcript
 
 

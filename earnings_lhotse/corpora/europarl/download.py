@@ -19,6 +19,7 @@ def download_europarl_asr(target_dir: str | Path = ".", language_model: bool = F
     """Fetch and unpack the corpus (18 GiB) and, on request, its n-gram model (1.1 GiB). Returns the corpus folder."""
     target = Path(target_dir)
     for name, sha256 in [CORPUS] + [LANGUAGE_MODEL] * language_model:
-        with Console(stderr=True).status(f"Fetching and unpacking {name}"):
-            unpack(fetch(f"{URL}/{name}.tar.gz", target / f"{name}.tar.gz", sha256), target / name)
+        if not (target / name).exists():  # it appears whole, and users add to it: the DCEP text goes there
+            with Console(stderr=True).status(f"Fetching and unpacking {name}"):
+                unpack(fetch(f"{URL}/{name}.tar.gz", target / f"{name}.tar.gz", sha256), target / name)
     return target / CORPUS[0]

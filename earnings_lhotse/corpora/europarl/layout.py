@@ -15,6 +15,7 @@ from earnings_lhotse.files import read_text, visible_files
 
 PARTS = ("train", "dev-spk-dep", "dev-spk-indep", "test-spk-dep", "test-spk-indep")
 TIERS = ("orig", "filt", "verb", "rev")
+_LANDMARKS = [f"{split}/{kind}" for split in ("train", "dev", "test") for kind in ("original_audio", "text")]
 _FORMATS = (".json", ".dfxp", ".srt")  # the first that a speech has is read
 
 
@@ -22,7 +23,7 @@ def find_root(corpus_dir: Path) -> Path | None:
     """The folder that holds train, dev and test, with or without `Europarl-ASR/release/en` above them."""
     for above in (".", "Europarl-ASR"):
         for below in (".", "en", "release/en"):
-            if any((corpus_dir / above / below / split).is_dir() for split in ("train", "dev", "test")):
+            if any((corpus_dir / above / below / inner).is_dir() for inner in _LANDMARKS):
                 return corpus_dir / above / below
     return None
 
@@ -30,7 +31,9 @@ def find_root(corpus_dir: Path) -> Path | None:
 def require_root(corpus_dir: Path) -> Path:
     if root := find_root(corpus_dir):
         return root
-    raise InputError(f"{corpus_dir} has no train, dev or test folder. Give the folder that the archive unpacks to.")
+    raise InputError(
+        f"{corpus_dir} has no train/original_audio or the like. Give the folder that the archive unpacks to."
+    )
 
 
 def list_parts(
@@ -40,9 +43,10 @@ def list_parts(
     root = require_root(corpus_dir)
     folders = {part: root / part.partition("-")[0] / "original_audio" / part.partition("-")[2] for part in PARTS}
     present = [part for part, folder in folders.items() if (folder / "speeches").is_dir()]
-    if absent := [part for part in parts if part not in present] or not present:
-        lacking = "original_audio/**/speeches folder" if absent is True else f"part {', '.join(absent)}"
-        raise InputError(f"{root} has no {lacking}. The parts present are: {', '.join(present) or 'none'}.")
+    if not present:
+        raise InputError(f"{root} has no speeches folder under any original_audio. Unpack the whole archive.")
+    if absent := [part for part in parts if part not in present]:
+        raise InputError(f"{root} has no part {', '.join(absent)}. Choose from: {', '.join(present)}.")
     listings = {}
     for part in parts or present:
         tiers = ("verb", "orig", "filt") if part == "train" else ("rev", "orig")
