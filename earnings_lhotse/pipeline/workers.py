@@ -98,11 +98,11 @@ def _in_processes(jobs: Sequence[Job], devices: list[str]) -> Iterator[Outcome]:
     """
     set_up = partial(_set_up, max(torch.get_num_threads() // len(devices), 1), os.getpid())
     waiting, retried = list(reversed(jobs)), set()
-    running: dict[Future[str | None], tuple[Job, Executor, str]] = {}
+    running: dict[Future[str | None], tuple[Job, ProcessPoolExecutor, str]] = {}
 
     with ExitStack() as stack:
 
-        def start(device: str, pool: Executor | None) -> None:
+        def start(device: str, pool: ProcessPoolExecutor | None) -> None:
             if not waiting:
                 return
             if pool is None:

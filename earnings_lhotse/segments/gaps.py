@@ -56,14 +56,14 @@ def find_gaps(tokens: Sequence[Token], passage: Passage, words: Sequence[Word], 
 
     first, last = Word(passage.first - 1, 0, passage.start, 0, ""), Word(passage.stop, passage.end, 0, 0, "")
     gaps = []
-    for (before, after), aside in zip(pairwise([first, *words, last]), asides, strict=True):
+    for (before, after), between in zip(pairwise([first, *words, last]), asides, strict=True):
         passed = tokens[before.token + 1 : after.token]
         gaps.append(
             Gap(
                 before.end,
                 after.start,
                 range(before.token + 1, after.token),
-                aside,
+                between,
                 is_marked=any(token.hides_speech for token in passed),
                 skips_text=any(not token.is_marker for token in passed),
                 changes_speaker=len({token.speaker for token in tokens[before.token : after.token + 1]}) > 1,
