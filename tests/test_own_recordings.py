@@ -50,6 +50,13 @@ def test_a_bad_row_is_named(tmp_path, row):
         list_recordings(tmp_path / "in.json", tmp_path)
 
 
+def test_a_row_without_text_is_a_warning(tmp_path):
+    rows = [{"audio_filepath": "a.wav", "text": text, "offset": i, "duration": 1} for i, text in enumerate(["Hi.", ""])]
+    (tmp_path / "in.json").write_text("\n".join(map(json.dumps, rows)))
+    (source,) = list_recordings(tmp_path / "in.json", tmp_path).sources
+    assert "line 2 has no text" in source.read().warnings[0]
+
+
 def test_a_folder_with_problems_lists_them_all(prepared, tmp_path):
     for name in ("lonely", "empty"):
         shutil.copy(prepared / "audio/sample.wav", tmp_path / f"{name}.wav")

@@ -53,7 +53,10 @@ def to_transcript(utterances: Sequence[Utterance]) -> Transcript:
     check_count(len(tokens), utterances[0].where)
     if all(token.is_marker for token in tokens):
         raise InputError(f"{utterances[0].where} has no words. Add the text, or take the recording out.")
-    return Transcript(tokens, passages)
+    blank = [
+        f"{utterance.where} has no text, and was left out." for utterance in utterances if not utterance.text.strip()
+    ]
+    return Transcript(tokens, passages, warnings=blank)
 
 
 def _from_folder(folder: Path, output_dir: Path) -> Listing:

@@ -65,6 +65,7 @@ def to_transcript(cues: Iterable[Cue], path: Path, speaker: str | None, keep_tim
     check_count(len(tokens), path)
     strange = {token.text for token in tokens if token.is_marker and token.text.lower() not in _KNOWN_MARKERS}
     warnings = [f"{path}: unfamiliar markers were left out of the text: {', '.join(sorted(strange))}."] * bool(strange)
+    warnings += [f"{path} has no words, so its speech has no supervision."] * (not tokens)
     return Transcript(tokens, passages if keep_times else (), ignored, warnings=warnings)
 
 
