@@ -55,14 +55,14 @@ def assert_same_times(found, expected, shift=0.0):
 
 def test_sentences_lie_between_the_silences_that_the_sample_was_made_with(sentences, samples):
     is_loud = np.abs(samples[: len(samples) // 160 * 160]).reshape(-1, 160).max(axis=1) > 0.02
-    inside = np.zeros_like(is_loud)
+    inside, errors = np.zeros_like(is_loud), []
     for sentence in sentences:
         first, stop = round(sentence.start * 100), round(sentence.end * 100)
         inside[first:stop] = True
         loud = (first + np.flatnonzero(is_loud[first:stop])) / 100
         words = sentence.alignment["word"]
-        assert (words[0].start, words[-1].end) == pytest.approx((loud[0], loud[-1]), abs=0.2)
-    assert len(sentences) == 16
+        errors += [abs(words[0].start - loud[0]), abs(words[-1].end - loud[-1])]
+    assert len(sentences) == 16 and np.mean(errors) < 0.05
     assert not (is_loud & ~inside).any()
 
 
