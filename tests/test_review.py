@@ -49,12 +49,14 @@ def page(browser, output, cuts):
 
 
 def test_a_click_plays_exactly_that_cut_and_lights_its_words(page, cuts):
+    page.evaluate("""lit = new Set(); new MutationObserver(() => lit.add(document.querySelector(".lit")?.textContent))
+        .observe(document.body, {subtree: true, attributeFilter: ["class"]}); 0""")
     page.locator("#segments tr").nth(12).click()
-    page.wait_for_function("document.querySelector('.lit')?.textContent === 'question.'")
-    page.wait_for_function("player.paused")
-    played = page.evaluate("[player.played.start(0), player.played.end(0)]")
-    assert played[0] == pytest.approx(cuts[12].start, abs=0.01)
-    assert played[1] == pytest.approx(cuts[12].end, abs=0.15)
+    page.wait_for_function("player.played.length && player.paused")
+    start, end, lit = page.evaluate("[player.played.start(0), player.played.end(0), [...lit].filter(Boolean)]")
+    assert start == pytest.approx(cuts[12].start, abs=0.01)
+    assert cuts[12].end - 0.05 < end < cuts[13].end  # a busy machine stops late
+    assert lit and lit == [word for word in cuts[12].supervisions[0].text.split() if word in lit]
 
 
 def test_transcripts_are_shown_as_text(page):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
@@ -47,7 +48,9 @@ def stored(folder):
 
 
 def start_and_await_a_call(calls, folder, *flags):
-    process = subprocess.Popen(command("prepare", calls, folder, *flags), stderr=subprocess.PIPE, text=True)
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs inherit "ignore"
+    arguments = command("prepare", calls, folder, *flags)
+    process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts)
     while not stored(folder):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.02)

@@ -74,6 +74,7 @@ function listCalls() {
 }
 
 function route() {
+  player.onloadedmetadata = null;
   player.pause();
   if (/^#\d+$/.test(location.hash)) {
     document.body.append(make("script", { src: `calls/${location.hash.slice(1)}.js` }));
@@ -165,6 +166,9 @@ function select(index) {
 // Playing
 
 function play(span) {
+  player.onloadedmetadata = () => play(span);
+  if (!player.readyState) return; // a seek before the file has opened would begin at 0
+  player.onloadedmetadata = null;
   clearTimeout(stopTimer);
   stopAt = span.end;
   player.currentTime = span.start;
