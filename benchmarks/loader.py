@@ -50,7 +50,7 @@ def main(corpus: Path, output: Path, folder: Path) -> None:
     rows = next(output.glob("*_nemo_full.jsonl")).read_text().splitlines(keepends=True)
     (folder / "nemo.jsonl").write_text("".join(islice(cycle(rows), CUTS)))
     originals = {path.stem: Recording.from_file(path) for path in (corpus / "media").glob("*.mp3")}
-    usual = CutSet.from_file(ours).subset(first=CUTS // 60).drop_alignments()
+    usual = CutSet.from_file(ours).subset(first=CUTS // 20).drop_alignments()
     CutSet(fastcopy(cut, recording=originals[cut.recording_id]).resample(16000) for cut in usual).to_file(
         folder / "mp3.jsonl.gz"
     )
