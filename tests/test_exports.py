@@ -137,7 +137,7 @@ def test_text_stays_text_in_subtitles_and_textgrids(cuts, tmp_path):
     CutSet([fastcopy(cuts[4], supervisions=[odd])]).to_file(tmp_path / CUTS)
 
     (cue,) = webvtt.read(export(tmp_path, "webvtt")[0] / "sample.vtt")
-    assert (cue.text, cue.voice) == ('"&lt;b&gt;A&amp;B" --&gt;', "a&gt;b")
+    assert (cue.text, cue.voice) == (odd.text, odd.speaker)
     grid = textgrid.openTextgrid(export(tmp_path, "textgrid")[0] / "sample.TextGrid", includeEmptyIntervals=False)
     assert [tuple(entry) for entry in grid.getTier("a>b - words").entries] == [
         (w.start, w.end, w.symbol) for w in words
