@@ -96,7 +96,7 @@ def _resampled(container: av.container.InputContainer, channel: int | None) -> I
                 queue.write(frame)
             if (frame is None or queue.samples >= _BLOCK) and (block := queue.read()):
                 channels = as_float.resample(block)[0].to_ndarray()
-                mono = channels.mean(axis=0) if channel is None else channels[channel]
+                mono = channels.mean(axis=0) if channel is None and len(channels) > 1 else channels[channel or 0]
                 yield mono if rate == SAMPLE_RATE else resampler.resample_chunk(mono)
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 

@@ -1,5 +1,7 @@
 """The command line. It parses, calls and prints; each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -100,6 +102,7 @@ def main() -> None:
       earnings-lhotse prepare corpora/earnings21 data --subset eval10
       earnings-lhotse review data
     """
+    atexit.register(gc.freeze)  # or Python spends most of a second on collecting torch before it exits
 
 
 @main.command()

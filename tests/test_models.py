@@ -8,7 +8,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import ParakeetFeatureExtractor, ParakeetForCTC
 
 from earnings_lhotse import InputError
-from earnings_lhotse.acoustic.linear import fastest_precision, linear
+from earnings_lhotse.acoustic.linear import fastest_product, linear
 from earnings_lhotse.acoustic.model import load_model
 from earnings_lhotse.acoustic.windows import _run, _Window, cost_table, num_frames
 from earnings_lhotse.alignment.aligner import Aligner
@@ -33,7 +33,7 @@ def test_float32_equals_transformers(clip):
     torch.testing.assert_close(ours, theirs[:, :76], atol=0.02, rtol=0)
 
 
-@pytest.mark.parametrize("precision", ["bfloat16", "float16", fastest_precision(torch.device("cpu"))])
+@pytest.mark.parametrize("precision", [torch.bfloat16, torch.float16, fastest_product(torch.device("cpu"))], ids=str)
 def test_fast_products_are_close_even_where_every_term_is_at_its_largest(precision):
     generator = torch.Generator().manual_seed(0)
     weight, x = torch.randn(64, 256, generator=generator), torch.randn(2, 9, 256, generator=generator)

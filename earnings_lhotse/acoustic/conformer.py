@@ -4,6 +4,7 @@ Transformers has this network too, but it takes seconds to import, holds every w
 and cannot stop at a layer. Windows in a batch have one length, so there are no masks here.
 """
 
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torchaudio.functional import melscale_fbanks
 
-from earnings_lhotse.acoustic.linear import Linear, Precision, linear
+from earnings_lhotse.acoustic.linear import Linear, fastest_float, fastest_product, linear
 from earnings_lhotse.audio import SAMPLE_RATE
 from earnings_lhotse.files import read_json
 from earnings_lhotse.threads import in_threads
@@ -26,40 +27,43 @@ _HOP, _FFT, _WINDOW = 160, 512, 400
 class _Weights:
     """The tensors under one prefix. They are copied out, so the file's pages leave memory with this object."""
 
-    def __init__(self, path: Path, prefix: str, device: torch.device, precision: Precision) -> None:
+    def __init__(self, path: Path, prefix: str, device: torch.device) -> None:
         with safe_open(path, "pt") as file:
             self._tensors = {k.removeprefix(prefix): file.get_tensor(k) for k in file.keys() if k.startswith(prefix)}  # noqa: SIM118
-        self._device, self._precision = device, precision
+        self._device = device
 
     def __getitem__(self, name: str) -> Tensor:
         return self._tensors[name].to(self._device, torch.float32, copy=True)
 
-    def pair(self, name: str) -> tuple[Tensor, Tensor]:
-        return self[f"{name}.weight"], self[f"{name}.bias"]
+    def pair(self, name: str, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
+        return self[f"{name}.weight"].to(dtype), self[f"{name}.bias"].to(dtype)
 
-    def linear(self, *names: str, precision: Precision | None = None) -> Linear:
+    def linear(self, dtype: torch.dtype, *names: str) -> Linear:
         """Layers that share an input, as one product."""
         weights, biases = (
             [self._tensors[f"{n}.{part}"].to(self._device, torch.float32) for n in names] for part in ("weight", "bias")
         )
         weight = torch.cat(weights) if len(names) > 1 else weights[0]
-        return linear(weight.flatten(1), torch.cat(biases), precision or self._precision)
+        return linear(weight.flatten(1), torch.cat(biases), dtype)
 
 
 class _Block:
-    def __init__(self, weights: _Weights, positions: Tensor, precision: Precision) -> None:
+    """Its linear layers multiply in `product`, and its attention in `floats`. All else is float32."""
+
+    def __init__(self, weights: _Weights, positions: Tensor, product: torch.dtype, floats: torch.dtype) -> None:
+        dense = partial(weights.linear, product)
         norms = ("feed_forward1", "self_att", "conv", "feed_forward2", "out")
         self.norms = [weights.pair(f"norm_{name}") for name in norms]
-        self.feed_forward = [[weights.linear(f"feed_forward{i}.linear{j}") for j in (1, 2)] for i in (1, 2)]
+        self.feed_forward = [[dense(f"feed_forward{i}.linear{j}") for j in (1, 2)] for i in (1, 2)]
 
-        self.qkv = weights.linear(*(f"self_attn.{part}_proj" for part in "qkv"))
-        self.attention_out = weights.linear("self_attn.o_proj")
-        self.content_bias, self.position_bias = (weights[f"self_attn.bias_{part}"][:, None] for part in "uv")
+        self.qkv = dense(*(f"self_attn.{part}_proj" for part in "qkv"))
+        self.attention_out = dense("self_attn.o_proj")
+        self.content_bias, self.position_bias = (weights[f"self_attn.bias_{b}"][:, None].to(floats) for b in "uv")
         self.heads, _, width = self.content_bias.shape
-        keys = linear(weights["self_attn.relative_k_proj.weight"], None, precision)(positions)
-        self.position_keys = (keys.view(-1, self.heads, width).permute(1, 2, 0) * width**-0.5).contiguous()
+        keys = linear(weights["self_attn.relative_k_proj.weight"], None, floats)(positions)
+        self.position_keys = keys.view(-1, self.heads, width).permute(1, 2, 0).to(floats).contiguous()
 
-        self.conv_in, self.conv_out = (weights.linear(f"conv.pointwise_conv{i}") for i in (1, 2))
+        self.conv_in, self.conv_out = (dense(f"conv.pointwise_conv{i}") for i in (1, 2))
         kernel, bias = weights.pair("conv.depthwise_conv")
         gain = weights["conv.norm.weight"] / (weights["conv.norm.running_var"] + 1e-5).sqrt()
         self.kernel = (kernel * gain[:, None, None])[:, :, None]
@@ -80,13 +84,17 @@ class _Block:
 
     def _attend(self, x: Tensor) -> Tensor:
         batch, frames, _ = x.shape
-        q, k, v = self.qkv(x).view(batch, frames, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        by_distance = (q + self.position_bias) @ self.position_keys[..., MAX_FRAMES - frames : MAX_FRAMES + frames - 1]
+        q, k, v = self.qkv(x).to(self.position_keys.dtype).view(batch, frames, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        by_content, by_distance = (
+            (q + bias).mul_(q.shape[-1] ** -0.5) for bias in (self.content_bias, self.position_bias)
+        )
+        by_distance = by_distance @ self.position_keys[..., MAX_FRAMES - frames : MAX_FRAMES + frames - 1]
         # Row i needs the distances i, i - 1, ..., so each row starts one column earlier than the last.
         strides = (*by_distance.stride()[:2], 2 * frames - 2, 1)
-        bias = by_distance.as_strided((batch, self.heads, frames, frames), strides, frames - 1)
-        heard = F.scaled_dot_product_attention(q + self.content_bias, k, v, attn_mask=bias.contiguous())
-        return self.attention_out(heard.transpose(1, 2).reshape(x.shape))
+        scores = (by_content @ k.mT).add_(
+            by_distance.as_strided((batch, self.heads, frames, frames), strides, frames - 1)
+        )
+        return self.attention_out((scores.softmax(-1) @ v).transpose(1, 2).reshape(x.shape).float())
 
     def _convolve(self, x: Tensor) -> Tensor:
         channels_last = F.glu(self.conv_in(x))[:, None].permute(0, 3, 1, 2)
@@ -97,7 +105,7 @@ class _Block:
 class Conformer:
     """An `AcousticModel` that can also stop after its first layers."""
 
-    def __init__(self, folder: Path, device: torch.device, precision: Precision) -> None:
+    def __init__(self, folder: Path, device: torch.device, fast: bool) -> None:
         config = read_json(folder / "config.json")
         encoder = config["encoder_config"]
         self.device = device
@@ -111,20 +119,18 @@ class Conformer:
         self._mel = melscale_fbanks(_FFT // 2 + 1, 0, SAMPLE_RATE / 2, bins, SAMPLE_RATE, "slaney", "slaney").to(device)
 
         def weights(prefix: str) -> _Weights:
-            return _Weights(folder / "model.safetensors", prefix, device, precision)
+            return _Weights(folder / "model.safetensors", prefix, device)
 
-        front = weights("encoder.subsampling.")
-        self._first_conv = front.pair("layers.0")
-        self.fingerprint = sha256(self._first_conv[0].cpu().numpy().tobytes()).hexdigest()
+        product, floats = (fastest_product(device), fastest_float(device)) if fast else (torch.float32, torch.float32)
+        front = weights("encoder.subsampling.")  # a few of its channels are far louder than the rest, so never int8
+        self.fingerprint = sha256(front["layers.0.weight"].cpu().numpy().tobytes()).hexdigest()
+        self._first_conv, self._project = front.pair("layers.0", floats), front.pair("linear", floats)
         stages = range(2, 3 * (encoder["subsampling_factor"].bit_length() - 2), 3)
-        self._stages = [
-            (front.pair(f"layers.{i}"), front.linear(f"layers.{i + 1}", precision="float32")) for i in stages
-        ]
-        self._project = front.linear("linear", precision="float32")
-        self._head = weights("ctc_").linear("head", precision="float32")
+        self._stages = [(front.pair(f"layers.{i}", floats), front.pair(f"layers.{i + 1}", floats)) for i in stages]
+        self._head = weights("ctc_").linear(torch.float32, "head")
         positions = _sinusoids(encoder["hidden_size"]).to(device)
-        layers = range(encoder["num_hidden_layers"])
-        self._blocks = list(in_threads(lambda i: _Block(weights(f"encoder.layers.{i}."), positions, precision), layers))
+        layers = [f"encoder.layers.{i}." for i in range(encoder["num_hidden_layers"])]
+        self._blocks = list(in_threads(lambda layer: _Block(weights(layer), positions, product, floats), layers))
 
     def spell(self, text: str) -> list[list[int]]:
         return [self._tokenizer.encode(text.lower(), add_special_tokens=False).ids]
@@ -157,14 +163,15 @@ class Conformer:
             self._reduce(features[:, max(first - factor, 0) : first + size])[:, bool(first) :]
             for first in range(0, features.shape[1], size)
         ]
-        return self._project(torch.cat(pieces, dim=1))
+        return F.linear(torch.cat(pieces, dim=1), *self._project).float()
 
     def _reduce(self, features: Tensor) -> Tensor:
         kernel, bias = self._first_conv
-        x = F.conv2d(features[:, None], kernel.to(memory_format=torch.channels_last), bias, stride=2, padding=1).relu_()
-        for (kernel, bias), pointwise in self._stages:
+        x = features[:, None].to(kernel.dtype)
+        x = F.conv2d(x, kernel.to(memory_format=torch.channels_last), bias, stride=2, padding=1).relu_()
+        for (kernel, bias), (mixer, offset) in self._stages:
             x = F.conv2d(x, kernel, bias, stride=2, padding=1, groups=len(kernel))
-            x = pointwise(x.permute(0, 2, 3, 1)).relu_().permute(0, 3, 1, 2)
+            x = F.linear(x.permute(0, 2, 3, 1), mixer.flatten(1), offset).relu_().permute(0, 3, 1, 2)
         return x.transpose(1, 2).flatten(2)
 
 

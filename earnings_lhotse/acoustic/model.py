@@ -9,7 +9,6 @@ from huggingface_hub.errors import EntryNotFoundError
 from torch import Tensor
 
 from earnings_lhotse.acoustic.conformer import Conformer
-from earnings_lhotse.acoustic.linear import fastest_precision
 from earnings_lhotse.errors import ModelError
 from earnings_lhotse.files import read_json
 
@@ -32,7 +31,7 @@ def load_model(name: str, device_name: str | None, fast: bool) -> AcousticModel:
     device = _device(device_name)
     path = _locate(name)
     if path.is_dir():
-        return Conformer(path, device, fastest_precision(device) if fast else "float32")
+        return Conformer(path, device, fast)
     from earnings_lhotse.acoustic.nemo import NemoModel
 
     return NemoModel(path, device, fast)

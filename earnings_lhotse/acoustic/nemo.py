@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torchaudio.functional import resample
 
-from earnings_lhotse.acoustic.linear import fastest_precision
+from earnings_lhotse.acoustic.linear import fastest_float
 from earnings_lhotse.audio import SAMPLE_RATE
 from earnings_lhotse.errors import ModelError
 
@@ -35,10 +35,7 @@ class NemoModel:
         # A model that writes punctuation and spaces emits them where readings have nothing: a blank may stand in.
         self._unsaid = [unit for unit in range(self.blank) if not any(map(str.isalnum, self.decode([unit])))]
 
-        precision = fastest_precision(device) if fast else "float32"
-        if device.type == "cpu":
-            precision = "bfloat16" if fast and torch.cpu._is_avx512_bf16_supported() else "float32"
-        self._dtype = getattr(torch, precision)
+        self._dtype = fastest_float(device) if fast else torch.float32
         with torch.inference_mode():
             short, long = (self.logits(torch.zeros(1, seconds * SAMPLE_RATE)).shape[1] for seconds in (2, 10))
         self.frame_samples: int = round(8 * SAMPLE_RATE / (long - short))

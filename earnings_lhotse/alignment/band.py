@@ -5,10 +5,9 @@ follows that chain, so it is narrow where text and audio agree, and it finds the
 amount of music or unspoken text, which a beam cannot promise.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 
+import numba
 import numpy as np
 
 _SLACK = 12  # anchors on each side that may be wrong
@@ -18,12 +17,15 @@ _CANDIDATES = 32  # places that are tried for a common run: those nearest to whe
 
 
 def token_band(
-    heard: Sequence[int], heard_frames: np.ndarray, spellings: Sequence[Sequence[int]], frames: int, run_length: int
+    heard: np.ndarray, heard_frames: np.ndarray, spellings: Sequence[Sequence[int]], frames: int, run_length: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first and last token allowed after 0, 1, ... `frames` frames. `spellings` has each token's units."""
-    written = [unit for units in spellings for unit in units]
+    written = np.array([unit for units in spellings for unit in units], np.int64)
     owners = np.repeat(np.arange(len(spellings)), [len(units) for units in spellings])
-    pairs = np.array(_longest_chain(_runs(heard, run_length), _runs(written, run_length)), np.int64).reshape(-1, 2)
+    heard_runs, written_runs = _runs(heard, run_length), _runs(written, run_length)
+    places = written_runs.argsort(kind="stable")
+    starts, stops = (written_runs[places].searchsorted(heard_runs, side) for side in ("left", "right"))
+    pairs = np.array(_longest_chain(starts, stops, places)[::-1], np.int64).reshape(-1, 2)
     times = np.concatenate([[0], heard_frames[pairs[:, 0]], [frames]])
     tokens = np.concatenate([[0], owners[pairs[:, 1]], [len(spellings)]])
 
@@ -36,27 +38,31 @@ def token_band(
     return first, last
 
 
-def _runs(units: Sequence[int], length: int) -> list[tuple[int, ...]]:
-    return list(zip(*(units[shift:] for shift in range(length)), strict=False))
+def _runs(units: np.ndarray, length: int) -> np.ndarray:
+    """Each run of `length` units, packed into one number."""
+    count = max(len(units) - length + 1, 0)
+    return np.sum([units[shift : shift + count] << shift * (63 // length) for shift in range(length)], axis=0)
 
 
-def _longest_chain(heard: Sequence[tuple], written: Sequence[tuple]) -> list[tuple[int, int]]:
-    """The longest rising sequence of (place in `heard`, place in `written`) with equal runs, by patience sorting."""
-    places = defaultdict(list)
-    for place, run in enumerate(written):
-        places[run].append(place)
-    tails: list[int] = []  # the smallest last place of a chain of each length
-    links: list[tuple] = [()]  # and that chain, as (heard, written, rest of the chain)
-    for index, run in enumerate(heard):
-        candidates = places.get(run, [])
-        first = max(bisect_left(candidates, index * len(written) // len(heard)) - _CANDIDATES // 2, 0)
-        for place in reversed(candidates[first : first + _CANDIDATES]):
-            length = bisect_left(tails, place)
-            if tails[length : length + 1] != [place]:
-                tails[length : length + 1] = [place]
-                links[length + 1 : length + 2] = [(index, place, links[length])]
-    chain, link = [], links[-1]
+@numba.njit(cache=True, nogil=True)
+def _longest_chain(starts: np.ndarray, stops: np.ndarray, places: np.ndarray) -> list[tuple[int, int]]:
+    """The longest rising sequence of (i, place) with the place among `places[starts[i] : stops[i]]`, backwards.
+
+    This is patience sorting.
+    """
+    tails = np.full(len(starts) + 1, len(places))  # the smallest last place of a chain of each length
+    ends = np.zeros(len(starts) + 1, np.int64)  # and that chain's last link
+    links = [(0, 0, 0)]  # (i, place, the link before)
+    for index in range(len(starts)):
+        candidates = places[starts[index] : stops[index]]
+        first = max(np.searchsorted(candidates, index * len(places) // len(starts)) - _CANDIDATES // 2, 0)
+        for place in candidates[first : first + _CANDIDATES][::-1]:
+            length = np.searchsorted(tails, place)
+            if tails[length] != place:
+                tails[length], ends[length + 1] = place, len(links)
+                links.append((index, place, ends[length]))
+    chain, link = [], ends[np.searchsorted(tails, len(places))]
     while link:
-        chain.append(link[:2])
-        link = link[2]
-    return chain[::-1]
+        index, place, link = links[link]
+        chain.append((index, place))
+    return chain

@@ -73,14 +73,14 @@ def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int
     after_marker = False
     for index, options in enumerate([*spellings, None]):
         mid_sentence = 0 if index == 0 or ends[index - 1] else _SKIP_MID_SENTENCE
-        starts.append(len(builder))
+        starts.append(builder.size)
         skipped = builder.add(SILENT, skipping)
         arrivals = [(state, cost) for state, _, cost in exits] + [(skipped, mid_sentence)]
         arrived = builder.add(SILENT, arrivals)
         pause = builder.add(blank, [(arrived, 0)], cap=_MARKER_PER_FRAME if after_marker else _MOST_PER_FRAME)
         filler = builder.add(blank, [(arrived, _FILLER_BEGIN)], cap=_FILLER_PER_FRAME)
         ready = builder.add(SILENT, [(pause, 0), (filler, 0), (skipped, mid_sentence)])
-        word_starts.append(len(builder))
+        word_starts.append(builder.size)
         if options is None:
             builder.add(SILENT, [(ready, 0), (arrived, 0)])
             break
@@ -98,7 +98,7 @@ def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int
             exits = [(builder.add(SILENT, [(ready, 0), (arrived, 0)]), SILENT, 0)]
     usual = [next(iter(options), ()) for options in spellings]
     return WordGraph(
-        builder.build(), blank, usual, np.array([0, *starts[1:], len(builder)]), np.array(word_starts), by_state
+        builder.build(), blank, usual, np.array([0, *starts[1:], builder.size]), np.array(word_starts), by_state
     )
 
 
@@ -126,7 +126,9 @@ def _add_word(
 def greedy(table: np.ndarray, blank: int) -> tuple[np.ndarray, np.ndarray]:
     """What the model hears by itself: units, and the frame at which each begins."""
     best = table.argmin(axis=1)
-    frames = np.flatnonzero((best != blank) & (np.diff(best, prepend=blank) != 0))
+    begins = best != blank
+    begins[1:] &= best[1:] != best[:-1]
+    (frames,) = begins.nonzero()
     return best[frames], frames
 
 
@@ -134,7 +136,7 @@ def search(words: WordGraph, table: np.ndarray) -> list[Placement]:
     """The tokens that were spoken, in order."""
     units, frames = greedy(table, words.blank)
     run_length = 3 if table.shape[1] > 100 else 5  # about as telling in word pieces as in letters or phones
-    first, last = token_band(units.tolist(), frames, words.spellings, len(table), run_length)
+    first, last = token_band(units, frames, words.spellings, len(table), run_length)
     path = best_path(words.graph, table, words.starts[first], words.starts[last + 1])
     assert path is not None, "skips and filler connect every band"
     return _placements(words, table, path)

@@ -110,7 +110,7 @@ def _graph(words: Sequence[Word]) -> tuple[Graph, np.ndarray]:
 
     for word in words:
         entries = exits = add_pause(exits)
-        first = len(builder)
+        first = builder.size
         for index, part in enumerate(word.reading.split()):
             arrivals, exits = add_pause(exits) if index else exits, []
             for phones in pronounce(part):
@@ -119,7 +119,7 @@ def _graph(words: Sequence[Word]) -> tuple[Graph, np.ndarray]:
                     arcs = [(builder.add(state, arcs), 0)]
                 exits += arcs
         exits.append((builder.add(_UNFIT, [(s, _UNFIT_BEGIN) for s, _ in entries], cap=_UNFIT_PER_FRAME), 0))
-        edges.append((first, len(builder)))
+        edges.append((first, builder.size))
     builder.add(SILENT, add_pause(exits))
     return builder.build(), np.array(edges)
 

@@ -23,28 +23,23 @@ class Graph:
 
 class GraphBuilder:
     def __init__(self) -> None:
-        self._labels, self._caps, self._offsets = array("i", [SILENT]), array("i", [0]), array("i", [0, 0])
-        self._sources, self._costs = array("i"), array("i")
-
-    def __len__(self) -> int:
-        return len(self._labels)
+        self._states, self._arcs = array("i", [SILENT, 0, 0]), array("i")  # label, cap, last arc; source, cost
+        self.size = 1
 
     def add(self, label: int, arcs: list[tuple[int, int]], *, stay: int = 0, cap: int = 255) -> int:
         """A new state, entered by at most 255 arcs (earlier state, cost). `stay` is the cost of repeating it."""
-        state = len(self._labels)
-        if label != SILENT:
-            arcs = [(state, stay), *arcs]
-        for source, cost in arcs:
-            self._sources.append(source)
-            self._costs.append(cost)
-        self._labels.append(label)
-        self._caps.append(cap)
-        self._offsets.append(len(self._sources))
+        state = self.size
+        self.size += 1
+        flat = [] if label == SILENT else [state, stay]
+        for arc in arcs:
+            flat += arc
+        self._arcs.fromlist(flat)
+        self._states.fromlist([label, cap, len(self._arcs) // 2])
         return state
 
     def build(self) -> Graph:
-        parts = self._labels, self._caps, self._offsets, self._sources, self._costs
-        return Graph(*(np.array(part, np.int32) for part in parts))
+        labels, caps, ends = np.reshape(self._states, (-1, 3)).T.copy()
+        return Graph(labels, caps, np.insert(ends, 0, 0), *np.reshape(self._arcs, (-1, 2)).T.copy())
 
 
 def best_path(graph: Graph, table: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray | None:

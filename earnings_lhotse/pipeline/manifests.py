@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
-from lhotse import AudioSource, MonoCut, Recording, SupervisionSegment, fastcopy
+from lhotse import AudioSource, MonoCut, Recording, SupervisionSegment
 
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
 from earnings_lhotse.corpora.source import Listing
@@ -43,8 +43,9 @@ def write_part(
             kept, entry = _judge(job, recording, options, excluded)
             files["recordings"].write(json_line(recording.to_dict()))
             for supervision in kept:
-                files["supervisions"].write(json_line(supervision.to_dict()))
-                files["cuts"].write(json_line(_cut(supervision, recording, job.source.metadata).to_dict()))
+                row = supervision.to_dict()
+                files["supervisions"].write(json_line(row))
+                files["cuts"].write(json_line(_cut(row, recording, job.source.metadata)))
                 files["nemo"].write(json_line(nemo_row(supervision, str(job.audio), options.nemo_fields)))
             files["report"].write(f"{',' * bool(index)}\n{json.dumps(job.source.id)}: {json.dumps(entry)}")
             for name, total in totals.items():
@@ -101,14 +102,8 @@ def _judge(
     return kept, entry | {"flags": Counter(flag for supervision in kept for flag in supervision.custom["flags"])}
 
 
-def _cut(supervision: SupervisionSegment, recording: Recording, metadata: dict[str, Any]) -> MonoCut:
+def _cut(supervision: dict[str, Any], recording: Recording, metadata: dict[str, Any]) -> dict[str, Any]:
     """What Lhotse's `trim_to_supervisions` gives: the supervision counts from the cut, its words from the recording."""
-    return MonoCut(
-        supervision.id,
-        supervision.start,
-        supervision.duration,
-        channel=0,
-        supervisions=[fastcopy(supervision, start=0.0)],
-        recording=recording,
-        custom=metadata or None,
-    )
+    place = supervision["id"], supervision["start"], supervision["duration"]
+    bare = MonoCut(*place, channel=0, recording=recording, custom=metadata or None)
+    return bare.to_dict() | {"supervisions": [supervision | {"start": 0.0}]}

@@ -13,6 +13,7 @@ from earnings_lhotse.folder import KINDS, Part, claimed, parts_in
 from earnings_lhotse.options import Options
 from earnings_lhotse.pipeline import store
 from earnings_lhotse.pipeline.check import GO_ON, check
+from earnings_lhotse.pipeline.collector import rare_collections
 from earnings_lhotse.pipeline.display import progress, summary
 from earnings_lhotse.pipeline.store import Job
 
@@ -23,7 +24,7 @@ def prepare(
     find: Callable[[Path], Corpus], output_dir: Path, options: Options, tell: Callable[[str], object]
 ) -> dict[str, Part]:
     """Prepare the corpus that `find` returns when given the output folder, and `tell` the summary of each part."""
-    with claimed(output_dir) as folder:
+    with claimed(output_dir) as folder, rare_collections():
         corpus = find(folder)
         excluded = _read_ids(Path(options.exclude)) if options.exclude else set()
         jobs = _plan(corpus, folder, options)

@@ -1,5 +1,6 @@
 """Doing jobs, in this process, in a pool of processes or on someone's executor. One failure never stops the rest."""
 
+import gc
 import os
 import signal
 import threading
@@ -17,7 +18,7 @@ from loky import ProcessPoolExecutor
 from earnings_lhotse.audio import Clip, convert
 from earnings_lhotse.errors import InputError, ModelError
 from earnings_lhotse.options import Options
-from earnings_lhotse.pipeline import store
+from earnings_lhotse.pipeline import collector, store
 from earnings_lhotse.pipeline.store import Job
 from earnings_lhotse.threads import map_by_length
 
@@ -138,3 +139,4 @@ def _set_up(threads: int, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     torch.set_num_threads(threads)
+    gc.set_threshold(collector.THRESHOLD)
