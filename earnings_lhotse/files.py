@@ -37,6 +37,11 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Mend or replace it.") from error
 
 
+def json_line(row: dict[str, Any]) -> str:
+    """ASCII only, because NeMo opens manifests in the locale's encoding."""
+    return json.dumps(row) + "\n"
+
+
 def open_lines(path: Path, mode: Literal["r", "w"]) -> IO[str]:
     """A UTF-8 file to stream, through gzip if its name says so."""
     encoding = "utf-8-sig" if mode == "r" else "utf-8"

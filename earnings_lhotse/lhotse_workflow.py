@@ -65,5 +65,5 @@ def align_supervisions(
         custom, alignments = supervision.custom or {}, supervision.alignment or {}
         return fastcopy(supervision, alignment=alignments | {"word": words}, custom=custom | verdict)
 
-    aligned = {old.id: new for old, new in map_by_length(align, supervisions, lambda s: s.duration)}
-    return SupervisionSet.from_segments(aligned[supervision.id] for supervision in supervisions)
+    aligned = {id(old): new for old, new in map_by_length(align, supervisions, lambda s: s.duration)}
+    return SupervisionSet.from_segments(aligned[id(supervision)] for supervision in supervisions)

@@ -1,6 +1,5 @@
 """Supervisions as rows of a NeMo manifest."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,11 +23,6 @@ def nemo_row(supervision: SupervisionSegment, audio_filepath: str, fields: Seque
         "alignment": [{"word": word.symbol, "start": word.start, "end": round(word.end, 7)} for word in words],
     }
     return {field: values.get(field) for field in fields}
-
-
-def json_line(row: dict[str, Any]) -> str:
-    """ASCII only, because NeMo opens manifests in the locale's encoding."""
-    return json.dumps(row) + "\n"
 
 
 def _exact(seconds: float) -> float:

@@ -10,6 +10,7 @@ from transformers import ParakeetFeatureExtractor, ParakeetForCTC
 from earnings_lhotse import InputError
 from earnings_lhotse.acoustic.linear import fastest_product, linear
 from earnings_lhotse.acoustic.model import load_model
+from earnings_lhotse.acoustic.sketch import sketches_of
 from earnings_lhotse.acoustic.windows import _run, _Window, cost_table, num_frames
 from earnings_lhotse.alignment.aligner import Aligner
 from earnings_lhotse.audio import Clip
@@ -40,6 +41,33 @@ def test_fast_products_are_close_even_where_every_term_is_at_its_largest(precisi
     weight[0], x[0, 0] = 1, x.max()
     exact = x @ weight.T + 1
     assert (linear(weight, torch.ones(64), precision)(x) - exact).norm() < 0.03 * exact.norm()
+
+
+@torch.inference_mode()
+def test_a_batch_in_a_gpus_precision_hears_what_each_window_hears_in_float32(clip, monkeypatch):
+    samples = torch.from_numpy(clip.read(0, 2 * 12800)).view(2, -1)
+    expected = torch.cat(list(map(load_model(DEFAULT_MODEL, "cpu", fast=False).logits, samples[:, None])))
+    for dtype in (torch.bfloat16, torch.float16):
+        for name in ("fastest_float", "fastest_product"):
+            monkeypatch.setattr(f"earnings_lhotse.acoustic.conformer.{name}", lambda _, dtype=dtype: dtype)
+        found = load_model(DEFAULT_MODEL, "cpu", fast=True).logits(samples)
+        assert (found.softmax(-1) - expected.softmax(-1)).abs().sum(-1).mean() < 0.1
+
+
+class OneDevice(torch.overrides.TorchFunctionMode):
+    """Refuses what a GPU refuses: an operation on tensors of two devices."""
+
+    def __torch_function__(self, function, types, arguments=(), keywords=None):
+        assert len({x.device for x in arguments if isinstance(x, torch.Tensor)}) <= 1, function
+        return function(*arguments, **(keywords or {}))
+
+
+def test_no_tensor_is_left_behind_on_the_cpu():
+    model = load_model(DEFAULT_MODEL, "meta", fast=True)
+    listeners = [*sketches_of(model), model]
+    with OneDevice():
+        outputs = [listener.logits(torch.zeros(3, 12800)) for listener in listeners]
+    assert [(*x.shape, x.device.type) for x in outputs] == [(3, 20, 42, "meta")] * 2 + [(3, 10, 1025, "meta")]
 
 
 class Loudness:

@@ -35,6 +35,9 @@ class _Weights:
     def __getitem__(self, name: str) -> Tensor:
         return self._tensors[name].to(self._device, torch.float32, copy=True)
 
+    def digest(self, name: str) -> str:
+        return sha256(self._tensors[name].float().numpy().tobytes()).hexdigest()
+
     def pair(self, name: str, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
         return self[f"{name}.weight"].to(dtype), self[f"{name}.bias"].to(dtype)
 
@@ -123,7 +126,7 @@ class Conformer:
 
         product, floats = (fastest_product(device), fastest_float(device)) if fast else (torch.float32, torch.float32)
         front = weights("encoder.subsampling.")  # a few of its channels are far louder than the rest, so never int8
-        self.fingerprint = sha256(front["layers.0.weight"].cpu().numpy().tobytes()).hexdigest()
+        self.fingerprint = front.digest("layers.0.weight")
         self._first_conv, self._project = front.pair("layers.0", floats), front.pair("linear", floats)
         stages = range(2, 3 * (encoder["subsampling_factor"].bit_length() - 2), 3)
         self._stages = [(front.pair(f"layers.{i}", floats), front.pair(f"layers.{i + 1}", floats)) for i in stages]

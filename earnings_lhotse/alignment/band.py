@@ -55,7 +55,7 @@ def _longest_chain(starts: np.ndarray, stops: np.ndarray, places: np.ndarray) ->
     links = [(0, 0, 0)]  # (i, place, the link before)
     for index in range(len(starts)):
         candidates = places[starts[index] : stops[index]]
-        first = max(np.searchsorted(candidates, index * len(places) // len(starts)) - _CANDIDATES // 2, 0)
+        first = max(int(np.searchsorted(candidates, index * len(places) // len(starts))) - _CANDIDATES // 2, 0)
         for place in candidates[first : first + _CANDIDATES][::-1]:
             length = np.searchsorted(tails, place)
             if tails[length] != place:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from earnings_lhotse.errors import InputError
-from earnings_lhotse.files import open_lines, replacing
+from earnings_lhotse.files import json_line, open_lines, replacing
 from earnings_lhotse.folder import chosen_parts, claimed
-from earnings_lhotse.nemo_rows import json_line
 
 
 def relocate(output_dir: Path) -> Iterator[Path]:

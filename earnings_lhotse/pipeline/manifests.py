@@ -10,9 +10,9 @@ from lhotse import AudioSource, MonoCut, Recording, SupervisionSegment
 
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
 from earnings_lhotse.corpora.source import Listing
-from earnings_lhotse.files import open_lines, replacing
+from earnings_lhotse.files import json_line, open_lines, replacing
 from earnings_lhotse.folder import KINDS, Part
-from earnings_lhotse.nemo_rows import json_line, nemo_row
+from earnings_lhotse.nemo_rows import nemo_row
 from earnings_lhotse.options import Options
 from earnings_lhotse.pipeline import store
 from earnings_lhotse.pipeline.store import Job
@@ -99,7 +99,8 @@ def _judge(
     kept = [supervision for supervision, reason in zip(everything, verdicts, strict=True) if reason == KEPT]
     judged = list(zip(segments, verdicts, strict=True))
     entry = account(transcript, alignment.heard if alignment else [], recording.duration, judged)
-    return kept, entry | {"flags": Counter(flag for supervision in kept for flag in supervision.custom["flags"])}
+    flags = Counter(flag for supervision in kept for flag in supervision.custom["flags"])
+    return kept, {"transcript_digest": job.text_digest, **entry, "flags": flags}
 
 
 def _cut(supervision: dict[str, Any], recording: Recording, metadata: dict[str, Any]) -> dict[str, Any]:

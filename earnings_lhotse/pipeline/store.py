@@ -25,6 +25,7 @@ class Job:
     source: Source
     seconds: float
     origin: str  # identifies the source audio
+    text_digest: str
     audio: Path
     method: Method | None  # None if no model is needed
     alignment: Path
@@ -39,7 +40,8 @@ class Job:
         audio = folder / "audio" / f"{source.id}.{audio_format}"
         if audio.exists() and audio.samefile(source.audio):
             raise InputError(f"{source.audio} would be overwritten by its decoded copy. Choose another output folder.")
-        return cls(source, checked.seconds, origin, audio, method, folder / "alignments" / f"{source.id}.{key}.json.gz")
+        alignment = folder / "alignments" / f"{source.id}.{key}.json.gz"
+        return cls(source, checked.seconds, origin, checked.text_digest, audio, method, alignment)
 
     def needs_audio(self) -> bool:
         return origin_of(self.audio) != self.origin

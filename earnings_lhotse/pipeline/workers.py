@@ -42,41 +42,55 @@ def run_jobs(jobs: Sequence[Job], options: Options, advance: Advance) -> Iterato
     )
 
 
-def do(job: Job, device: str | None, advance: Advance = lambda *_: None) -> str | None:
+def do(job: Job, device: str | None, advance: Advance = lambda *_: None, decoding: Future | None = None) -> str | None:
     """Decode and align one recording, as far as that is not done. Returns the reason if it fails."""
     try:
-        _do(job, device, advance)
+        _do(job, device, advance, decoding)
     except ModelError:
         raise
     except InputError as error:
         return str(error)
     except OSError as error:
         return f"{job.source.id}: {error}. Free some space or mend the path, and run again."
-    except Exception as error:  # out of memory, or a fault of ours: the other recordings can still finish
+    except (MemoryError, torch.OutOfMemoryError):
+        return f"{job.source.id}: out of memory. Try fewer --num-jobs."
+    except Exception as error:  # a fault of ours: the other recordings can still finish
         return f"{job.source.id}: {type(error).__name__}: {error}"
     return None
 
 
-def _do(job: Job, device: str | None, advance: Advance) -> None:
-    def decode() -> None:
-        if job.needs_audio():
-            convert(job.source.audio, job.audio, job.source.channel, job.origin)
-
-    if not job.method or not job.needs_alignment():
-        return decode()
-    with ThreadPoolExecutor(1) as background:  # the first recording decodes while the model loads
-        decoding = background.submit(decode)
+def _do(job: Job, device: str | None, advance: Advance, decoding: Future | None) -> None:
+    aligner = None
+    if job.method and job.needs_alignment():
         with _loading:
             from earnings_lhotse.alignment.aligner import load_aligner
 
             aligner = load_aligner(job.method, device)
+    if decoding and not decoding.cancel():
         decoding.result()
-    alignment = aligner.align(Clip.of(job.audio), job.source.read(), lambda seconds: advance(job, seconds))
-    store.save(alignment, job.alignment)
+    else:
+        _decode(job)
+    if aligner:
+        store.save(aligner.align(Clip.of(job.audio), job.source.read(), partial(advance, job)), job.alignment)
+
+
+def _decode(job: Job) -> None:
+    if job.needs_audio():
+        convert(job.source.audio, job.audio, job.source.channel, job.origin)
 
 
 def _here(jobs: Sequence[Job], device: str, advance: Advance) -> Iterator[Outcome]:
-    return map_by_length(lambda job: do(job, device, advance), jobs, lambda job: job.seconds if job.method else 0)
+    """One thread decodes ahead while the model loads and runs. What it has not begun, a job decodes itself."""
+    ahead = ThreadPoolExecutor(1)
+    try:
+        decoding = {job.audio: ahead.submit(_decode, job) for job in jobs if job.method}
+        yield from map_by_length(
+            lambda job: do(job, device, advance, decoding.get(job.audio)),
+            jobs,
+            lambda job: job.seconds if job.method else 0,
+        )
+    finally:
+        ahead.shutdown(cancel_futures=True)
 
 
 def _on_executor(jobs: Sequence[Job], executor: Executor, device: str | None) -> Iterator[Outcome]:
