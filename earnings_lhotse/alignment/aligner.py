@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from earnings_lhotse.acoustic.model import AcousticModel, load_model
 from earnings_lhotse.acoustic.sketch import sketches_of
-from earnings_lhotse.alignment.locate import Advance, locate
+from earnings_lhotse.alignment.locate import Advance, in_order, locate
 from earnings_lhotse.alignment.refine import refine, widen
 from earnings_lhotse.alignment.result import DOUBTFUL, Alignment, Heard, Word
 from earnings_lhotse.audio import Clip
@@ -19,6 +19,7 @@ from earnings_lhotse.threads import map_by_length
 
 Timed = TypeVar("Timed", Word, Heard)
 
+_NO_TOKEN = -1
 _MOST_INSERTED = 12  # words in a row; more than that is untranscribed speech, not an edit
 
 
@@ -39,7 +40,7 @@ class Aligner:
             )
             if self._method.verbatimize:
                 words, heard = _insert(words, heard)
-            words = refine(piece, words) if self._method.refine else widen(words, piece.duration)
+            words, heard = self._find_edges(piece, words, heard)
             return (
                 [_later(word, passage.start)._replace(token=passage.first + word.token) for word in words],
                 [_later(word, passage.start) for word in heard],
@@ -53,6 +54,16 @@ class Aligner:
         agreed = [word for word in words if word.score >= DOUBTFUL and not word.inserted]
         written = sum(not token.is_marker for token in transcript.tokens)
         return Alignment(words, heard, round(len(agreed) / max(min(written, len(words) + len(heard)), 1), 3))
+
+    def _find_edges(self, clip: Clip, words: list[Word], heard: list[Heard]) -> tuple[list[Word], list[Heard]]:
+        """Heard words take part, or the transcript's words would spread over them."""
+        others = [Word(_NO_TOKEN, word.start, word.end, 0.0, word.text) for word in heard]
+        spikes = in_order(sorted(words + others, key=lambda word: word.start), clip.duration)
+        timed = refine(clip, spikes) if self._method.refine else widen(spikes, clip.duration)
+        return (
+            [word for word in timed if word.token != _NO_TOKEN],
+            [Heard(word.start, word.end, word.reading) for word in timed if word.token == _NO_TOKEN],
+        )
 
 
 @lru_cache(maxsize=1)

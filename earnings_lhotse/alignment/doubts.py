@@ -12,10 +12,11 @@ from earnings_lhotse.text.transcript import Token
 _SURE = 0.7  # the score of a word that may stand at the edge of a doubt
 _ODD_WORD = 0.4
 _WEAK_RUN, _RUN = 0.65, 5  # the mean score of a few words in a row that may all be wrong
-_FEW_STRAYS, _MANY_STRAYS = 4, 8  # phones between two words: a word, and perhaps a phrase
+_STRAYS = 4  # phones between two words, that may be another word
+_ASTRAY = 2  # words on each side of a skip or of strays, which may have been drawn to the wrong sounds
 _SHARE = 0.03  # of the time, to spend on doubts about single words
 _CONTEXT = 1.6  # seconds that the model hears around a doubt, so also the gap across which two are cheaper as one
-_MARGIN = 0.16  # seconds around the words at a doubt's edges
+MARGIN = 0.16  # seconds around the words at a doubt's edges, which may hold some of their neighbours
 
 
 class Doubt(NamedTuple):
@@ -38,15 +39,16 @@ def find_doubts(within: Doubt, tokens: Sequence[Token], words: Sequence[Word], s
     weak_runs = np.convolve(scores - _WEAK_RUN, np.ones(_RUN), "full")[_RUN - 1 :] < 0
     in_weak_run = np.convolve(weak_runs, np.ones(_RUN), "full")[: len(scores)] > 0
     # Entry i is about word i and the gap before it. Below zero is a must, and lower is more urgent.
-    trust = np.where(np.array(strays) >= _FEW_STRAYS, np.minimum(scores, _ODD_WORD / 2), scores)
-    trust[np.array(skips) | (np.array(strays) >= _MANY_STRAYS) | (in_weak_run & (scores < _SURE))] = -1
+    breaks = np.array(skips) | (np.array(strays) >= _STRAYS)
+    near_break = np.convolve(breaks, np.ones(2 * _ASTRAY + 1), "full")[_ASTRAY:-_ASTRAY] > 0
+    trust = np.where(near_break | (in_weak_run & (scores < _SURE)), -1, scores)
 
     ranked = []
     for left, right in pairwise([-1, *np.flatnonzero(scores >= _SURE).tolist()]):
         if (worst := trust[left + 1 : right + 1].min()) < _ODD_WORD:
             first, stop = max(places[left + 1], within.first), min(places[right + 1] + 1, within.stop)
-            start = max(words[left].start - _MARGIN, within.start) if left >= 0 else within.start
-            end = min(words[right].end + _MARGIN, within.end) if right < len(words) else within.end
+            start = max(words[left].start - MARGIN, within.start) if left >= 0 else within.start
+            end = min(words[right].end + MARGIN, within.end) if right < len(words) else within.end
             ranked.append((worst, Doubt(first, stop, start, end)))
     chosen, budget = [], _SHARE * (within.end - within.start)
     for worst, doubt in sorted(ranked):

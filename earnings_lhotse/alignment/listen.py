@@ -47,10 +47,10 @@ def heard_hesitation(sketch: AcousticModel, table: np.ndarray, first: int, stop:
     ]
 
 
-def unexplained(hesitations: list[Heard], others: Sequence[Word | Heard]) -> list[Heard]:
-    """The hesitations that overlap none of the other words."""
+def unexplained(heard: list[Heard], others: Sequence[Word | Heard]) -> list[Heard]:
+    """The heard words that overlap none of the others."""
     spans = sorted((word.start, word.end) for word in others)
-    latest = ((word, bisect_left(spans, (word.end,))) for word in hesitations)
+    latest = ((word, bisect_left(spans, (word.end,))) for word in heard)
     return [word for word, place in latest if not place or spans[place - 1][1] <= word.start]
 
 

@@ -8,7 +8,7 @@ from earnings_lhotse.acoustic.model import AcousticModel
 from earnings_lhotse.acoustic.sketch import Sketch
 from earnings_lhotse.acoustic.windows import NAT, cost_table, num_frames
 from earnings_lhotse.alignment.ctc import Placement, build_graph, greedy, search, spell
-from earnings_lhotse.alignment.doubts import Doubt, find_doubts
+from earnings_lhotse.alignment.doubts import MARGIN, Doubt, find_doubts
 from earnings_lhotse.alignment.listen import heard_hesitation, heard_words, seconds, unexplained
 from earnings_lhotse.alignment.result import DOUBTFUL, Heard, Word
 from earnings_lhotse.audio import SAMPLE_RATE, Clip
@@ -20,6 +20,7 @@ Advance = Callable[[float], None]
 # A sketch hears a phone in nearly every frame of a word, where the whole model has long blanks between its spikes.
 _SKETCH_PAUSE_IN_WORD = 3 * NAT // 2
 _TRUSTED_READING = 0.7
+_NEIGHBOURS = MARGIN + 0.16  # seconds at a doubt's edge that may be the next word's; models differ by two frames
 
 
 def locate(
@@ -45,7 +46,8 @@ def locate(
             earlier = {token: words.pop(token, None) for token in range(doubt.first, doubt.stop)}
             if drop and model is models[-1]:
                 placements = [p for p in placements if not _is_contradicted(tokens[p.token], p)]
-            gaps = _gaps(placements, first, stop, doubt.start > 0, stop < total)
+            margin = round(_NEIGHBOURS * rate)
+            gaps = _gaps(placements, first + margin * (first > 0), stop - margin * (stop < total))
             if isinstance(model, Sketch):
                 found = [_word(model, placement) for placement in placements]
                 if thrifty:
@@ -59,18 +61,15 @@ def locate(
                 heard += [word for gap in gaps for word in heard_words(model, table, *gap)]
             words.update((word.token, word) for word in found)
         doubts = remaining
-    ordered = _in_order([words[token] for token in sorted(words)], clip.duration)
+    ordered = in_order([words[token] for token in sorted(words)], clip.duration)
+    heard = unexplained(heard, ordered)  # at the edge of a doubt, the model can hear a word that is placed already
     return ordered, sorted(heard + unexplained(hesitations, [*ordered, *heard]))
 
 
-def _gaps(placements: list[Placement], first: int, stop: int, cut_left: bool, cut_right: bool) -> list[tuple[int, int]]:
-    """The frames before each placement and after the last. Where a doubt was cut out, they are its neighbours'."""
+def _gaps(placements: list[Placement], first: int, stop: int) -> list[tuple[int, int]]:
+    """The frames before each placement and after the last."""
     opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
-    if placements and cut_left:
-        opens[0] = closes[0]
-    if placements and cut_right:
-        closes[-1] = opens[-1]
-    return list(zip(opens, closes, strict=True))
+    return [(start, max(start, end)) for start, end in zip(opens, closes, strict=True)]
 
 
 def _with_reading_of(sketched: Word | None, word: Word) -> Word:
@@ -106,8 +105,8 @@ def _word(model: AcousticModel, placement: Placement) -> Word:
     return Word(token, seconds(model, first), seconds(model, stop), score, reading)
 
 
-def _in_order(words: list[Word], duration: float) -> list[Word]:
-    """Where the two models meet, and at the clip's end, their frames can overlap by a little."""
+def in_order(words: list[Word], duration: float) -> list[Word]:
+    """Where two models meet, and at the clip's end, their frames can overlap by a little."""
     shortest = 0.02
     ordered: list[Word] = []
     for word in reversed(words):
