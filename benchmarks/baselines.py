@@ -32,13 +32,10 @@ def transformers(name: str, wav: str, text: str) -> None:
 
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     processor, model = AutoProcessor.from_pretrained(name), ParakeetForCTC.from_pretrained(name, dtype=dtype)
-    logits = [
-        model(**processor.feature_extractor(window, sampling_rate=SAMPLE_RATE, return_tensors="pt").to(dtype)).logits[
-            :, :375
-        ]
-        for window in soundfile.blocks(wav, 30 * SAMPLE_RATE, fill_value=0)
-    ]
-    targets = torch.tensor([processor.tokenizer.encode(text, add_special_tokens=False)])
+    windows = soundfile.blocks(wav, 30 * SAMPLE_RATE, fill_value=0)
+    inputs = (processor.feature_extractor(w, sampling_rate=SAMPLE_RATE, return_tensors="pt") for w in windows)
+    logits = [model(**features.to(dtype)).logits[:, :375] for features in inputs]
+    targets = torch.tensor([processor.tokenizer.encode(text.lower(), add_special_tokens=False)])
     forced_align(torch.cat(logits, dim=1).float().log_softmax(-1), targets, blank=model.config.pad_token_id)
 
 

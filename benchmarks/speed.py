@@ -18,7 +18,7 @@ from earnings_lhotse.options import DEFAULT_MODEL
 from earnings_lhotse.recipes import earnings
 
 HERE = Path(__file__).parent
-PARTS = ("nfa", "transformers", "full", "long", "short")
+PARTS = ("nfa", "transformers", "full", "rest", "long", "short")
 
 
 @click.command(help=__doc__)
@@ -26,7 +26,8 @@ PARTS = ("nfa", "transformers", "full", "long", "short")
 @click.argument("call")
 @click.option("--nemo", help="The checkpoint for NFA.")
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Besides the default run.  [default: all]")
-def main(corpus: Path, call: str, nemo: str, only: tuple[str, ...]) -> None:
+@click.option("--hours", default=6.0, show_default=True, help="The length to which `long` repeats the call.")
+def main(corpus: Path, call: str, nemo: str, hours: float, only: tuple[str, ...]) -> None:
     chosen = only or PARTS
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -37,19 +38,21 @@ def main(corpus: Path, call: str, nemo: str, only: tuple[str, ...]) -> None:
         wav = folder / "out" / "audio" / f"{call}.wav"
         seconds = soundfile.info(wav).duration
         print(f"default: {ours}, {seconds / ours.seconds:.0f} times real time\n  {ours.output.splitlines()[-1]}")
+        (folder / "call.txt").write_text(re.sub("[…+×]", "", text))  # as NVIDIA's pipeline does, or NFA fails on them
+        for way, model in (("transformers", DEFAULT_MODEL), ("nfa", nemo)):
+            if way in chosen and model:
+                theirs = measure(HERE / "baselines.py", way, model, source.audio, folder / "call.txt")
+                print(f"{way}: {theirs}; the default is {theirs.seconds / ours.seconds:.1f} times as fast")
         print(f"cut again, by speaker: {measure(*CLI, *prepare, '--segment-by', 'speaker')}")
         if "short" in chosen:
             short_files(folder)
         if "long" in chosen:
-            long_recording(folder, wav, text, round(6 * 3600 / seconds))
+            long_recording(folder, wav, text, round(hours * 3600 / seconds))
         if "full" in chosen:
             full = measure(HERE / "stages.py", "prepare", corpus, folder / "full", "--calls", call, "--mode", "full")
             print(f"--mode full: {full}\n  {full.output.splitlines()[-1]}")
-        (folder / "call.txt").write_text(re.sub("[…+×]", "", text))  # as NVIDIA's pipeline does, or NFA fails on them
-        for way, model in (("nfa", nemo), ("transformers", DEFAULT_MODEL)):
-            if way in chosen and model:
-                theirs = measure(HERE / "baselines.py", way, model, source.audio, folder / "call.txt")
-                print(f"{way}: {theirs}; the default is {theirs.seconds / ours.seconds:.1f} times as fast")
+        if "rest" in chosen:
+            print(measure(HERE / "without_model.py", corpus, call).output)
 
 
 def long_recording(folder: Path, wav: Path, text: str, copies: int) -> None:

@@ -19,14 +19,14 @@ def watch(module: ModuleType, name: str, stage: str) -> None:
     def timed(*arguments: object, **keywords: object) -> object:
         before = time.perf_counter()
         result = function(*arguments, **keywords)
-        depth = getattr(arguments[0], "_depth", "all") if name == "cost_table" else None
+        depth = getattr(arguments[0], "depth", "all") if name == "cost_table" else None
         seconds[stage.format(depth)] += time.perf_counter() - before
         return result
 
     setattr(module, name, timed)
 
 
-watch(workers, "convert", "decoding (beside loading)")
+watch(workers, "convert", "decoding (beside the others)")
 watch(aligner, "load_model", "loading the model")
 watch(locate, "cost_table", "model, {} layers")
 watch(locate, "_place", "search")

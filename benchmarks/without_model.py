@@ -13,6 +13,7 @@ import torch
 
 from earnings_lhotse import prepare_earnings
 from earnings_lhotse.alignment import aligner, locate
+from earnings_lhotse.options import DEFAULT_MODEL
 from earnings_lhotse.text import readings
 
 corpus, call = sys.argv[1:]
@@ -33,7 +34,7 @@ def prepare(**options):
         return parts["full"]["recordings"][call].duration / (time.perf_counter() - started)
 
 
-model = aligner.load_model("nvidia/parakeet-ctc-0.6b", "cpu", fast=True)
+model = aligner.load_model(DEFAULT_MODEL, "cpu", fast=True)
 aligner.load_model, locate.cost_table = lambda *_: model, remembered
 prepare()
 torch.set_num_threads(1)

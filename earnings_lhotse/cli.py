@@ -172,7 +172,12 @@ def align(source: Path, output_dir: Path, **flags: Any) -> None:
 @click.argument("corpus_dir", type=_PATH)
 @_selection
 def check(corpus_dir: Path, **flags: Any) -> None:
-    """List every problem in a copy of Earnings or Europarl-ASR. Loads no model."""
+    """List every problem in a copy of Earnings or Europarl-ASR. Loads no model.
+
+    \b
+    Example:
+      earnings-lhotse check corpora/earnings21 --subset eval10
+    """
     from earnings_lhotse import recipes
     from earnings_lhotse.corpora.europarl.layout import find_root
     from earnings_lhotse.pipeline.check import describe
@@ -192,7 +197,12 @@ def check(corpus_dir: Path, **flags: Any) -> None:
 @click.option("--subset", type=click.Choice(["full", "eval10", "subset10"]), default="full", help="For Earnings.")
 @click.option("--language-model", is_flag=True, help="For Europarl-ASR: its n-gram model too.")
 def download(corpus: str, target_dir: Path, subset: str, language_model: bool) -> None:
-    """Fetch a corpus, or resume fetching it, and print its folder."""
+    """Fetch a corpus, or resume fetching it, and print its folder.
+
+    \b
+    Example:
+      earnings-lhotse download earnings22 corpora --subset subset10
+    """
     from earnings_lhotse import download_earnings, download_europarl_asr
 
     if corpus == "europarl-asr":
@@ -226,7 +236,12 @@ def export(output_dir: Path, **flags: Any) -> None:
 @click.option("--split", type=click.Choice(["train", "dev", "test"]), default="train", show_default=True)
 @click.option("--form", type=click.Choice(["prepro", "raw"]), default="prepro", show_default=True)
 def europarl_text(corpus_dir: Path, output_file: Path, split: str, form: str) -> None:
-    """Write Europarl-ASR's language-model text as one file."""
+    """Write Europarl-ASR's language-model text as one file.
+
+    \b
+    Example:
+      earnings-lhotse europarl-text Europarl-ASR train.txt
+    """
     from earnings_lhotse import europarl_asr_text
     from earnings_lhotse.files import replacing
 
@@ -238,7 +253,12 @@ def europarl_text(corpus_dir: Path, output_file: Path, split: str, form: str) ->
 @click.argument("output_dir", type=_PATH)
 @click.option("--part", help="Only this part, such as full or full_speaker.  [default: every part]")
 def review(output_dir: Path, part: str | None) -> None:
-    """Write an HTML report in which to see and hear the result."""
+    """Write an HTML report in which to see and hear the result.
+
+    \b
+    Example:
+      earnings-lhotse review data
+    """
     from earnings_lhotse.review.site import write_review
 
     for path in write_review(output_dir, part):
@@ -248,7 +268,12 @@ def review(output_dir: Path, part: str | None) -> None:
 @main.command()
 @click.argument("output_dir", type=_PATH)
 def relocate(output_dir: Path) -> None:
-    """Point the manifests of a prepared folder at its audio, after the folder has moved."""
+    """Point the manifests of a prepared folder at its audio, after the folder has moved.
+
+    \b
+    Example:
+      earnings-lhotse relocate data
+    """
     from earnings_lhotse.exports.relocation import relocate
 
     for path in relocate(output_dir):

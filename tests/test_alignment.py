@@ -114,6 +114,27 @@ def test_speech_without_text_is_reported_and_in_no_cut(align, samples, sentences
     assert (span["start"], span["end"]) == pytest.approx((sentences[missing].start, sentences[missing].end), abs=1)
 
 
+@pytest.mark.parametrize("first", [2, 3, 5])
+def test_words_missing_inside_sentences_are_heard_and_their_neighbours_keep_their_edges(
+    align, samples, sentences, first
+):
+    long = [sentence.alignment["word"] for sentence in sentences if len(sentence.text.split()) >= 11]
+    missing = [word for words in long for word in words[first : first + 4]]
+    kept = [word for word in words_of(sentences) if word not in missing]
+    found, _ = align(samples, " ".join(word.symbol for word in kept))
+    assert len(long) >= 6
+    assert not [w for w in missing for s in found if s.start < w.start + w.duration / 2 < s.end and not s.flags]
+    errors = [max(abs(a.start - b.start), abs(a.end - b.end)) for a, b in zip(words_of(found), kept, strict=True)]
+    assert np.mean(np.array(errors) > 0.1) < 0.02
+
+
+def test_digital_silence_inside_a_doubt_holds_no_words(align, samples, sentences):
+    at = round(sentences[8].start * 16000)
+    found, report = align(np.insert(samples, at, np.zeros(50 * 16000)), text_of(sentences[:8] + sentences[9:]))
+    assert_same_times(found[8:], sentences[9:], shift=50)
+    assert [span["kind"] for span in report["untranscribed"]] == ["no_speech", "untranscribed_speech"]
+
+
 @pytest.mark.parametrize("place", [0, 8, 16])
 def test_text_without_speech_is_reported_and_in_no_cut(align, samples, sentences, place):
     found, report = align(samples, f"{text_of(sentences[:place])} {UNSPOKEN} {text_of(sentences[place:])}")

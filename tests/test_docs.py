@@ -61,3 +61,17 @@ def test_every_option_and_field_is_documented():
     options, outputs = ((ROOT / "docs" / name).read_text() for name in ("options.md", "outputs.md"))
     assert [field.name for field in fields(Options) if f"`{field.name}`" not in options] == []
     assert [name for name in FIELDS if f"`{name}`" not in outputs] == []
+
+
+def test_imports_run_down_the_architecture_table():
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    level = {name: index for index, row in enumerate(rows) for name in re.findall(r"\w+", row)}
+    for path in (ROOT / "earnings_lhotse").rglob("[!_]*.py"):
+        own = path.relative_to(ROOT / "earnings_lhotse").parts[0].removesuffix(".py")
+        used = re.findall(r"from earnings_lhotse\.(\w+)", path.read_text())
+        assert [name for name in used if name != own and level[name] >= level[own]] == [], path
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_each_command_has_an_example(name):
+    assert f"earnings-lhotse {name} " in CliRunner().invoke(main, [name, "--help"]).output

@@ -10,8 +10,9 @@ from transformers import ParakeetFeatureExtractor, ParakeetForCTC
 from earnings_lhotse import InputError
 from earnings_lhotse.acoustic.linear import fastest_product, linear
 from earnings_lhotse.acoustic.model import load_model
+from earnings_lhotse.acoustic.relay import Relay
 from earnings_lhotse.acoustic.sketch import sketches_of
-from earnings_lhotse.acoustic.windows import _run, _Window, cost_table, num_frames
+from earnings_lhotse.acoustic.windows import Window, _run, cost_table, num_frames
 from earnings_lhotse.alignment.aligner import Aligner
 from earnings_lhotse.audio import Clip
 from earnings_lhotse.options import DEFAULT_MODEL, Method
@@ -70,6 +71,16 @@ def test_no_tensor_is_left_behind_on_the_cpu():
     assert [(*x.shape, x.device.type) for x in outputs] == [(3, 20, 42, "meta")] * 2 + [(3, 10, 1025, "meta")]
 
 
+def test_going_on_from_the_first_sketch_gives_what_starting_again_gives(clip):
+    model, piece = load_model(DEFAULT_MODEL, "cpu", fast=False), clip.between(0, 2.5)
+    listeners = [*sketches_of(model), model]
+    relay = Relay(listeners[0], piece)
+    for listener in listeners:
+        arguments = listener, piece, [(0, num_frames(listener, piece))], lambda _: None
+        relayed, direct = cost_table(*arguments, relay.logits), cost_table(*arguments)
+        assert np.abs(relayed.astype(int) - direct).max() <= 1
+
+
 class Loudness:
     """A model whose best unit in each frame is that frame's level."""
 
@@ -96,7 +107,7 @@ def test_batches_shrink_when_memory_runs_out():
             raise torch.OutOfMemoryError
         return [window.first for window in batch]
 
-    windows = [_Window(first, first + 1, first, 1) for first in range(50)]
+    windows = [Window(first, first + 1, first, 1) for first in range(50)]
     assert list(_run(compute, windows, torch.device("cuda"))) == [(window, window.first) for window in windows]
 
 

@@ -113,10 +113,11 @@ class Conformer:
         encoder = config["encoder_config"]
         self.device = device
         self.num_units: int = config["vocab_size"]
+        self.width: int = encoder["hidden_size"]
         self.blank: int = config["pad_token_id"]
         self.frame_samples: int = _HOP * encoder["subsampling_factor"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._input_scale = encoder["hidden_size"] ** 0.5 if encoder["scale_input"] else 1.0
+        self._input_scale = self.width**0.5 if encoder["scale_input"] else 1.0
         self._window = torch.hann_window(_WINDOW, periodic=False, device=device)
         bins = encoder["num_mel_bins"]
         self._mel = melscale_fbanks(_FFT // 2 + 1, 0, SAMPLE_RATE / 2, bins, SAMPLE_RATE, "slaney", "slaney").to(device)
@@ -131,7 +132,7 @@ class Conformer:
         stages = range(2, 3 * (encoder["subsampling_factor"].bit_length() - 2), 3)
         self._stages = [(front.pair(f"layers.{i}", floats), front.pair(f"layers.{i + 1}", floats)) for i in stages]
         self._head = weights("ctc_").linear(torch.float32, "head")
-        positions = _sinusoids(encoder["hidden_size"]).to(device)
+        positions = _sinusoids(self.width).to(device)
         layers = [f"encoder.layers.{i}." for i in range(encoder["num_hidden_layers"])]
         self._blocks = list(in_threads(lambda layer: _Block(weights(layer), positions, product, floats), layers))
 
@@ -142,12 +143,18 @@ class Conformer:
         return self._tokenizer.decode(units)
 
     def logits(self, samples: Tensor) -> Tensor:
-        return self._head(self.hidden_states(samples, len(self._blocks)))
+        return self.logits_from(self.hidden_states(samples, 0), 0)
+
+    def logits_from(self, states: Tensor, depth: int) -> Tensor:
+        """Go on from the output of the first `depth` layers."""
+        return self._head(self.layers(states, depth, len(self._blocks)))
 
     def hidden_states(self, samples: Tensor, depth: int) -> Tensor:
         """The output of the first `depth` layers: (batch, frames, width)."""
-        x = self._subsample(self._features(samples.to(self.device))) * self._input_scale
-        for block in self._blocks[:depth]:
+        return self.layers(self._subsample(self._features(samples.to(self.device))) * self._input_scale, 0, depth)
+
+    def layers(self, x: Tensor, first: int, stop: int) -> Tensor:
+        for block in self._blocks[first:stop]:
             x = block(x)
         return x
 

@@ -40,7 +40,7 @@ class Sketch:
     num_units, blank = len(PHONES), SILENCE
 
     def __init__(self, model: Conformer, head: nn.Module, depth: int) -> None:
-        self._model, self._head, self._depth = model, head.to(model.device).eval(), depth
+        self.encoder, self._head, self.depth = model, head.to(model.device).eval(), depth
         self.device = model.device
         self.frame_samples = model.frame_samples // _SPLIT
 
@@ -57,7 +57,10 @@ class Sketch:
         return " ".join(PHONES[unit] for unit in units)
 
     def logits(self, samples: Tensor) -> Tensor:
-        logits = self._head(self._model.hidden_states(samples, self._depth))
+        return self.logits_from(self.encoder.hidden_states(samples, 0), 0)
+
+    def logits_from(self, states: Tensor, depth: int) -> Tensor:
+        logits = self._head(self.encoder.layers(states, depth, self.depth))
         logits[..., self.blank] -= _BLANK_PENALTY
         return logits
 

@@ -14,7 +14,6 @@ _ODD_WORD = 0.4
 _WEAK_RUN, _RUN = 0.65, 5  # the mean score of a few words in a row that may all be wrong
 _STRAYS = 4  # phones between two words, that may be another word
 _ASTRAY = 2  # words on each side of a skip or of strays, which may have been drawn to the wrong sounds
-_SHARE = 0.03  # of the time, to spend on doubts about single words
 _CONTEXT = 1.6  # seconds that the model hears around a doubt, so also the gap across which two are cheaper as one
 MARGIN = 0.16  # seconds around the words at a doubt's edges, which may hold some of their neighbours
 
@@ -29,7 +28,7 @@ class Doubt(NamedTuple):
 
 
 def find_doubts(within: Doubt, tokens: Sequence[Token], words: Sequence[Word], strays: Sequence[int]) -> list[Doubt]:
-    """Every stretch that could change what is in a cut, and the oddest single words as far as a budget goes.
+    """Every stretch that could change what is in a cut, or a flag on it.
 
     `strays` counts the phones that were heard before each word, and after the last.
     """
@@ -38,25 +37,19 @@ def find_doubts(within: Doubt, tokens: Sequence[Token], words: Sequence[Word], s
     scores = np.array([*(word.score for word in words), 1.0])
     weak_runs = np.convolve(scores - _WEAK_RUN, np.ones(_RUN), "full")[_RUN - 1 :] < 0
     in_weak_run = np.convolve(weak_runs, np.ones(_RUN), "full")[: len(scores)] > 0
-    # Entry i is about word i and the gap before it. Below zero is a must, and lower is more urgent.
+    # Entry i is about word i and the gap before it.
     breaks = np.array(skips) | (np.array(strays) >= _STRAYS)
     near_break = np.convolve(breaks, np.ones(2 * _ASTRAY + 1), "full")[_ASTRAY:-_ASTRAY] > 0
-    trust = np.where(near_break | (in_weak_run & (scores < _SURE)), -1, scores)
+    is_doubted = near_break | (in_weak_run & (scores < _SURE)) | (scores < _ODD_WORD)
 
-    ranked = []
+    doubts = []
     for left, right in pairwise([-1, *np.flatnonzero(scores >= _SURE).tolist()]):
-        if (worst := trust[left + 1 : right + 1].min()) < _ODD_WORD:
+        if is_doubted[left + 1 : right + 1].any():
             first, stop = max(places[left + 1], within.first), min(places[right + 1] + 1, within.stop)
             start = max(words[left].start - MARGIN, within.start) if left >= 0 else within.start
             end = min(words[right].end + MARGIN, within.end) if right < len(words) else within.end
-            ranked.append((worst, Doubt(first, stop, start, end)))
-    chosen, budget = [], _SHARE * (within.end - within.start)
-    for worst, doubt in sorted(ranked):
-        price = 0 if worst < 0 else doubt.end - doubt.start + _CONTEXT
-        if price <= budget:
-            chosen.append(doubt)
-            budget -= price
-    return _merged(sorted(chosen))
+            doubts.append(Doubt(first, stop, start, end))
+    return _merged(doubts)
 
 
 def _merged(doubts: list[Doubt]) -> list[Doubt]:

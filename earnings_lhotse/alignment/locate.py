@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from earnings_lhotse.acoustic.model import AcousticModel
+from earnings_lhotse.acoustic.relay import Relay
 from earnings_lhotse.acoustic.sketch import Sketch
 from earnings_lhotse.acoustic.windows import NAT, cost_table, num_frames
 from earnings_lhotse.alignment.ctc import Placement, build_graph, greedy, search, spell
@@ -20,7 +21,7 @@ Advance = Callable[[float], None]
 # A sketch hears a phone in nearly every frame of a word, where the whole model has long blanks between its spikes.
 _SKETCH_PAUSE_IN_WORD = 3 * NAT // 2
 _TRUSTED_READING = 0.7
-_NEIGHBOURS = MARGIN + 0.16  # seconds at a doubt's edge that may be the next word's; models differ by two frames
+_DRIFT = 0.55  # seconds by which two models may differ about one word
 
 
 def locate(
@@ -36,18 +37,18 @@ def locate(
     heard: list[Heard] = []
     hesitations: list[Heard] = []
     doubts = [Doubt(0, len(tokens), 0.0, clip.duration)]
+    hear = Relay(models[0], clip).logits if isinstance(models[0], Sketch) else None
     for model in models:
-        rate, total = SAMPLE_RATE / model.frame_samples, num_frames(model, clip)
-        spans = [(int(doubt.start * rate), min(int(doubt.end * rate) + 1, total)) for doubt in doubts]
-        table = cost_table(model, clip, spans, advance if model is models[0 if thrifty else -1] else lambda _: None)
+        spans = [_frames(model, clip, doubt) for doubt in doubts]
+        is_slowest = model is models[0 if thrifty else -1]
+        table = cost_table(model, clip, spans, advance if is_slowest else lambda _: None, hear)
         remaining = []
         for doubt, (first, stop) in zip(doubts, spans, strict=True):
             placements = _place(model, tokens, ends, doubt, table[first:stop], first)
             earlier = {token: words.pop(token, None) for token in range(doubt.first, doubt.stop)}
             if drop and model is models[-1]:
                 placements = [p for p in placements if not _is_contradicted(tokens[p.token], p)]
-            margin = round(_NEIGHBOURS * rate)
-            gaps = _gaps(placements, first + margin * (first > 0), stop - margin * (stop < total))
+            gaps = _gaps(model, placements, first, stop, len(table))
             if isinstance(model, Sketch):
                 found = [_word(model, placement) for placement in placements]
                 if thrifty:
@@ -66,10 +67,25 @@ def locate(
     return ordered, sorted(heard + unexplained(hesitations, [*ordered, *heard]))
 
 
-def _gaps(placements: list[Placement], first: int, stop: int) -> list[tuple[int, int]]:
-    """The frames before each placement and after the last."""
+def _frames(model: AcousticModel, clip: Clip, doubt: Doubt) -> tuple[int, int]:
+    rate = SAMPLE_RATE / model.frame_samples
+    return int(doubt.start * rate), min(int(doubt.end * rate) + 1, num_frames(model, clip))
+
+
+def _gaps(
+    model: AcousticModel, placements: list[Placement], first: int, stop: int, total: int
+) -> list[tuple[int, int]]:
+    """The frames before each placement and after the last.
+
+    Where a doubt was cut out, the frames beyond its outer word are a neighbour's, unless that word has moved away.
+    """
+    margin, drift = (round(time * SAMPLE_RATE / model.frame_samples) for time in (MARGIN, MARGIN + _DRIFT))
     opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
-    return [(start, max(start, end)) for start, end in zip(opens, closes, strict=True)]
+    if first > 0:
+        opens[0] = first + margin if closes[0] - first > drift else closes[0]
+    if stop < total:
+        closes[-1] = stop - margin if stop - opens[-1] > drift else opens[-1]
+    return list(zip(opens, closes, strict=True))
 
 
 def _with_reading_of(sketched: Word | None, word: Word) -> Word:

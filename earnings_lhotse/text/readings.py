@@ -111,7 +111,7 @@ def _say_pieces(text: str) -> list[str]:
 
 
 def _say_word(word: str) -> list[str]:
-    if initials := re.fullmatch(r"([A-Z]{2,5})('?s)?", word):
+    if initials := re.fullmatch(r"([A-Z]{2,5}|www)('?s)?", word):
         return [word, " ".join(initials[1]) + ("'s" if initials[2] else "")]
     return list(dict.fromkeys([word, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word)]))
 
