@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from types import ModuleType
 
 started = time.perf_counter()
 
@@ -13,7 +12,7 @@ from earnings_lhotse.pipeline import manifests, workers  # noqa: E402
 seconds = Counter({"imports": time.perf_counter() - started})
 
 
-def watch(module: ModuleType, name: str, stage: str) -> None:
+def watch(module: object, name: str, stage: str) -> None:
     function = getattr(module, name)
 
     def timed(*arguments: object, **keywords: object) -> object:
@@ -29,7 +28,7 @@ def watch(module: ModuleType, name: str, stage: str) -> None:
 watch(workers, "convert", "decoding (beside the others)")
 watch(aligner, "load_model", "loading the model")
 watch(locate, "cost_table", "model, {} layers")
-watch(locate, "_place", "search")
+watch(locate.Hearing, "place", "search")
 watch(aligner, "refine", "refinement")
 watch(manifests, "write_part", "manifests")
 main(standalone_mode=False)

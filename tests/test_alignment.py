@@ -9,6 +9,7 @@ from lhotse import Recording, SupervisionSegment, fastcopy, load_manifest
 from media import music
 
 from earnings_lhotse import IncompleteRunError, align_supervisions, prepare_recordings
+from earnings_lhotse.acoustic.conformer import Conformer
 from earnings_lhotse.files import read_json
 
 UNSPOKEN = "Forward looking statements involve risks. Actual results may differ from those that we describe here. " * 13
@@ -140,6 +141,31 @@ def test_text_without_speech_is_reported_and_in_no_cut(align, samples, sentences
     found, report = align(samples, f"{text_of(sentences[:place])} {UNSPOKEN} {text_of(sentences[place:])}")
     assert_same_times(found, sentences)
     assert [(item["reason"], item["text"]) for item in report["left_out"]] == [("unspoken", UNSPOKEN.strip())]
+
+
+@pytest.mark.parametrize(
+    "sound", [music(45), np.random.default_rng(0).normal(0, 0.02, 45 * 16000)], ids=["music", "noise"]
+)
+def test_unspoken_text_is_not_laid_over_other_sound(align, samples, sentences, sound):
+    audio = np.insert(samples, round(sentences[8].start * 16000), sound)
+    found, _ = align(audio, f"{text_of(sentences[:8])} {text_of(sentences[1:4])} {text_of(sentences[8:])}")
+    assert text_of(found) == text_of(sentences)
+
+
+def test_speech_that_the_whole_model_does_not_write_stays_unless_its_text_is_wrong(
+    align, samples, sentences, monkeypatch
+):
+    def deaf_after_four_seconds(model, *arguments, original=Conformer.logits_from):
+        logits = original(model, *arguments)
+        logits[:, 50:, model.blank] += 100
+        return logits
+
+    monkeypatch.setattr(Conformer, "logits_from", deaf_after_four_seconds)
+    start = sentences[7].start
+    audio = samples[round(start * 16000) : round(sentences[9].end * 16000)]
+    assert_same_times(align(audio, text_of(sentences[7:10]), mode="full")[0], sentences[7:10], shift=-start)
+    found, _ = align(audio, f"{text_of(sentences[7:8])} {UNSPOKEN[:203]}", mode="full")
+    assert len(words_of(found)) <= len(words_of(sentences[7:8]))
 
 
 def test_another_recordings_text_fails_by_name(align, samples):

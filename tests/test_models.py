@@ -81,6 +81,14 @@ def test_going_on_from_the_first_sketch_gives_what_starting_again_gives(clip):
         assert np.abs(relayed.astype(int) - direct).max() <= 1
 
 
+@torch.inference_mode()
+def test_sketches_hear_phones_in_speech_and_none_in_noise(clip):
+    speech, noise = torch.from_numpy(clip.read(0, 160000)), torch.randn(160000, generator=torch.manual_seed(0)) / 50
+    for sketch in sketches_of(load_model(DEFAULT_MODEL, "cpu", fast=True)):
+        blank = [sketch.logits(x[None]).softmax(-1)[0, :, sketch.blank].mean() for x in (speech, noise)]
+        assert blank[0] < 0.6 and blank[1] > 0.9
+
+
 class Loudness:
     """A model whose best unit in each frame is that frame's level."""
 

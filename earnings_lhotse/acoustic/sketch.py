@@ -17,6 +17,9 @@ from earnings_lhotse.phones.lexicon import PHONES, SILENCE, pronounce
 HEADS_FILE = Path(__file__).with_name("sketch.safetensors")
 DEPTHS = (3, 8)
 _BLANK_PENALTY = 1.0  # trained on synthetic voices, a head is too ready to hear nothing in real ones
+# In a window of noise or music all phones are about as likely, so any text would fit. Speech is never that vague for
+# a whole second, and such frames count as blank.
+_NOISE_CERTAINTY, _NOISE_BONUS = 0.68, 8.0
 _SPLIT = 2  # head frames to a model frame: speech has more phones a second than the model has frames
 
 
@@ -62,6 +65,8 @@ class Sketch:
     def logits_from(self, states: Tensor, depth: int) -> Tensor:
         logits = self._head(self.encoder.layers(states, depth, self.depth))
         logits[..., self.blank] -= _BLANK_PENALTY
+        certainty = nn.functional.avg_pool1d(logits.softmax(-1).amax(-1), 25, 1, 12, count_include_pad=False)
+        logits[..., self.blank] += _NOISE_BONUS * (certainty < _NOISE_CERTAINTY)
         return logits
 
 

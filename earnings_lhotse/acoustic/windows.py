@@ -41,6 +41,16 @@ def num_frames(model: AcousticModel, clip: Clip) -> int:
     return -(-clip.num_samples // model.frame_samples)
 
 
+def seconds(model: AcousticModel, count: int) -> float:
+    return count * model.frame_samples / SAMPLE_RATE
+
+
+def frames(model: AcousticModel, start: float, end: float) -> tuple[int, int]:
+    """The first frame of a time, and the one after its last."""
+    first, stop = (round(time * SAMPLE_RATE) for time in (start, end))
+    return first // model.frame_samples, -(-stop // model.frame_samples) if stop > first else 0
+
+
 def cost_table(
     model: AcousticModel,
     clip: Clip,
@@ -57,14 +67,14 @@ def cost_table(
     windows.sort(key=lambda window: -window.length)
     for window, costs in _run(partial(_costs, model, clip, hear), windows, model.device):
         table[window.first : window.stop] = costs
-        advance(len(costs) * model.frame_samples / SAMPLE_RATE)
+        advance(seconds(model, len(costs)))
     return table
 
 
 def _cover(model: AcousticModel, total: int, first: int, stop: int) -> Iterator[Window]:
     """Windows of one length that keep each frame of the span once."""
     longest, context, grid = (
-        max(round(seconds * SAMPLE_RATE / model.frame_samples), 1) for seconds in (_SECONDS, _CONTEXT_SECONDS, _GRID)
+        max(round(time * SAMPLE_RATE / model.frame_samples), 1) for time in (_SECONDS, _CONTEXT_SECONDS, _GRID)
     )
     first, end = first - first % grid, total + -total % grid
     count = 1 if end <= longest else max(-(-(stop - first) // (longest - 2 * context)), 1)

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from earnings_lhotse.acoustic.model import AcousticModel, load_model
 from earnings_lhotse.acoustic.sketch import sketches_of
-from earnings_lhotse.alignment.locate import Advance, in_order, locate
+from earnings_lhotse.alignment.locate import Advance, locate
 from earnings_lhotse.alignment.refine import refine, widen
-from earnings_lhotse.alignment.result import DOUBTFUL, Alignment, Heard, Word
+from earnings_lhotse.alignment.result import DOUBTFUL, Alignment, Heard, Word, in_order
 from earnings_lhotse.audio import Clip
 from earnings_lhotse.options import Method
 from earnings_lhotse.text.transcript import Passage, Transcript

@@ -63,9 +63,15 @@ def spell(tokens: Sequence[Token], spell_reading: Callable[[str], list[list[int]
     return [spellings(texts) for texts in readings(tokens)]
 
 
-def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int, stay: int) -> WordGraph:
-    """`ends` says which tokens end a sentence. `stay` is the cost of each frame that a word lingers."""
+def build_graph(
+    spellings: Sequence[Spellings], ends: Sequence[bool], blank: int, stay: int, insist: bool = False
+) -> WordGraph:
+    """`ends` says which tokens end a sentence. `stay` is the cost of each frame that a word lingers.
+
+    With `insist`, a skip costs more than the worst match.
+    """
     builder = GraphBuilder()
+    per_unit = 4 * _MOST_PER_FRAME if insist else _SKIP_PER_UNIT
     starts, word_starts = [], []
     by_state: dict[int, str] = {}
     exits = [(0, SILENT, 0)]  # the states that end the token before: (state, its unit, cost of leaving)
@@ -84,7 +90,7 @@ def build_graph(spellings: Sequence[Spellings], ends: Sequence[bool], blank: int
         if options is None:
             builder.add(SILENT, [(ready, 0), (arrived, 0)])
             break
-        price = _SKIP_PER_TOKEN + _SKIP_PER_UNIT * min(map(len, options)) if options else 0
+        price = _SKIP_PER_TOKEN + per_unit * min(map(len, options)) if options else 0
         begin = _SKIP_BEGIN + mid_sentence + price
         skipping = [(skipped, price), (ready, begin), (arrived, begin)]
         after_marker = not options

@@ -1,27 +1,25 @@
 """Finding a transcript's tokens in a clip with CTC models, to within a frame or two."""
 
 from collections.abc import Callable, Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from earnings_lhotse.acoustic.model import AcousticModel
 from earnings_lhotse.acoustic.relay import Relay
 from earnings_lhotse.acoustic.sketch import Sketch
-from earnings_lhotse.acoustic.windows import NAT, cost_table, num_frames
-from earnings_lhotse.alignment.ctc import Placement, build_graph, greedy, search, spell
-from earnings_lhotse.alignment.doubts import MARGIN, Doubt, find_doubts
-from earnings_lhotse.alignment.listen import heard_hesitation, heard_words, seconds, unexplained
-from earnings_lhotse.alignment.result import DOUBTFUL, Heard, Word
-from earnings_lhotse.audio import SAMPLE_RATE, Clip
+from earnings_lhotse.acoustic.windows import cost_table, frames
+from earnings_lhotse.alignment.doubts import Doubt, find_doubts
+from earnings_lhotse.alignment.hearing import Hearing
+from earnings_lhotse.alignment.listen import heard_hesitation, heard_words, unexplained
+from earnings_lhotse.alignment.result import DOUBTFUL, Heard, Word, in_order
+from earnings_lhotse.audio import Clip
 from earnings_lhotse.text.sentences import sentence_ends
 from earnings_lhotse.text.transcript import Token
 
 Advance = Callable[[float], None]
 
-# A sketch hears a phone in nearly every frame of a word, where the whole model has long blanks between its spikes.
-_SKETCH_PAUSE_IN_WORD = 3 * NAT // 2
 _TRUSTED_READING = 0.7
-_DRIFT = 0.55  # seconds by which two models may differ about one word
+_FEWEST_MISSED, _SLOWEST_PACE = 3, 1.0  # words, and seconds a word; fewer or slower ones can be found in any sound
+_FAINT, _ABOVE_CHANCE = 0.45, 0.1  # the mean score of hard speech to a sketch, and its lead over a decoy
 
 
 def locate(
@@ -32,60 +30,66 @@ def locate(
     `models` are any sketches, then the whole model. If `thrifty`, each hears only what the one before left in doubt.
     With `drop`, a token that the audio contradicts is left out, so that the model's own words can take its place.
     """
-    ends = sentence_ends(tokens)
-    words: dict[int, Word] = {}
-    heard: list[Heard] = []
-    hesitations: list[Heard] = []
-    doubts = [Doubt(0, len(tokens), 0.0, clip.duration)]
+    ends, doubts = sentence_ends(tokens), [Doubt(0, len(tokens), 0.0, clip.duration)]
     hear = Relay(models[0], clip).logits if isinstance(models[0], Sketch) else None
-    for model in models:
-        spans = [_frames(model, clip, doubt) for doubt in doubts]
+
+    def listen(model: AcousticModel) -> Hearing:
+        spans = [frames(model, doubt.start, doubt.end) for doubt in doubts]
         is_slowest = model is models[0 if thrifty else -1]
-        table = cost_table(model, clip, spans, advance if is_slowest else lambda _: None, hear)
+        return Hearing(
+            model, cost_table(model, clip, spans, advance if is_slowest else lambda _: None, hear), tokens, ends
+        )
+
+    words: dict[int, Word] = {}
+    hesitations: list[Heard] = []
+    sketch = None
+    for sketch in map(listen, models[:-1]):
         remaining = []
-        for doubt, (first, stop) in zip(doubts, spans, strict=True):
-            placements = _place(model, tokens, ends, doubt, table[first:stop], first)
-            earlier = {token: words.pop(token, None) for token in range(doubt.first, doubt.stop)}
-            if drop and model is models[-1]:
-                placements = [p for p in placements if not _is_contradicted(tokens[p.token], p)]
-            gaps = _gaps(model, placements, first, stop, len(table))
-            if isinstance(model, Sketch):
-                found = [_word(model, placement) for placement in placements]
-                if thrifty:
-                    strays = [len(greedy(table[a:b], model.blank)[0]) for a, b in gaps]
-                    remaining += find_doubts(doubt, tokens, found, strays)
-                else:
-                    remaining.append(doubt)
-                    hesitations += [word for gap in gaps for word in heard_hesitation(model, table, *gap)]
+        for doubt in doubts:
+            found = sketch.place(doubt)
+            _overwrite(words, doubt, found)
+            gaps = sketch.gaps(doubt, found)
+            if thrifty:
+                remaining += find_doubts(doubt, tokens, found, [len(sketch.sounds(gap)[0]) for gap in gaps])
             else:
-                found = [_with_reading_of(earlier[p.token], _word(model, p)) for p in placements]
-                heard += [word for gap in gaps for word in heard_words(model, table, *gap)]
-            words.update((word.token, word) for word in found)
+                remaining.append(doubt)
+                hesitations += [word for gap in gaps for word in heard_hesitation(sketch, gap)]
         doubts = remaining
+
+    whole, heard = listen(models[-1]), []
+    for doubt in doubts:
+        found = [word for word in whole.place(doubt) if not (drop and _is_contradicted(tokens[word.token], word))]
+        for gap in whole.gaps(doubt, found):
+            others = heard_words(whole, gap)
+            missed = _missed(sketch, gap, others) if sketch else []
+            found += missed
+            heard += [] if missed else others
+        _overwrite(words, doubt, [_with_reading_of(words.get(word.token), word) for word in found])
     ordered = in_order([words[token] for token in sorted(words)], clip.duration)
     heard = unexplained(heard, ordered)  # at the edge of a doubt, the model can hear a word that is placed already
     return ordered, sorted(heard + unexplained(hesitations, [*ordered, *heard]))
 
 
-def _frames(model: AcousticModel, clip: Clip, doubt: Doubt) -> tuple[int, int]:
-    rate = SAMPLE_RATE / model.frame_samples
-    return int(doubt.start * rate), min(int(doubt.end * rate) + 1, num_frames(model, clip))
+def _overwrite(words: dict[int, Word], doubt: Doubt, found: Sequence[Word]) -> None:
+    for token in range(doubt.first, doubt.stop):
+        words.pop(token, None)
+    words.update((word.token, word) for word in found)
 
 
-def _gaps(
-    model: AcousticModel, placements: list[Placement], first: int, stop: int, total: int
-) -> list[tuple[int, int]]:
-    """The frames before each placement and after the last.
+def _missed(sketch: Hearing, gap: Doubt, heard: Sequence[Heard]) -> list[Word]:
+    """The words of a gap that are there after all: in hard speech the whole model may write little or nothing.
 
-    Where a doubt was cut out, the frames beyond its outer word are a neighbour's, unless that word has moved away.
+    A sketch finds any text in music or noise, but then it finds it just as well in the same frames run backwards.
     """
-    margin, drift = (round(time * SAMPLE_RATE / model.frame_samples) for time in (MARGIN, MARGIN + _DRIFT))
-    opens, closes = [first, *(p.stop_frame for p in placements)], [*(p.first_frame for p in placements), stop]
-    if first > 0:
-        opens[0] = first + margin if closes[0] - first > drift else closes[0]
-    if stop < total:
-        closes[-1] = stop - margin if stop - opens[-1] > drift else opens[-1]
-    return list(zip(opens, closes, strict=True))
+    skipped = sum(not token.is_marker for token in sketch.tokens[gap.first : gap.stop])
+    if skipped < max(_FEWEST_MISSED, 2 * len(heard), (gap.end - gap.start) / _SLOWEST_PACE):
+        return []
+    first, stop = frames(sketch.model, gap.start, gap.end)
+    backwards = replace(sketch, table=sketch.table[first:stop][::-1].copy())
+    found = sketch.place(gap, insist=True)
+    decoy = backwards.place(gap._replace(start=0, end=gap.end - gap.start), insist=True)
+    score, chance = (sum(word.score for word in words) / skipped for words in (found, decoy))
+    return found if len(found) == skipped and score >= max(_FAINT, chance + _ABOVE_CHANCE) else []
 
 
 def _with_reading_of(sketched: Word | None, word: Word) -> Word:
@@ -95,38 +99,6 @@ def _with_reading_of(sketched: Word | None, word: Word) -> Word:
     return word
 
 
-def _place(
-    model: AcousticModel, tokens: Sequence[Token], ends: list[bool], doubt: Doubt, table: np.ndarray, frame: int
-) -> list[Placement]:
-    """Search for a doubt's tokens in its frames, which begin at `frame`."""
-    is_sketch = isinstance(model, Sketch)
-    spellings = spell(tokens[doubt.first : doubt.stop], model.spell)
-    graph = build_graph(
-        spellings, ends[doubt.first : doubt.stop], model.blank, _SKETCH_PAUSE_IN_WORD if is_sketch else 1
-    )
-    softening = 0.5 if is_sketch else 1  # a sketch misses phones even of words that are right
-    return [
-        Placement(doubt.first + token, reading, frame + first, frame + stop, round(score**softening, 3))
-        for token, reading, first, stop, score in search(graph, table)
-    ]
-
-
-def _is_contradicted(token: Token, placement: Placement) -> bool:
+def _is_contradicted(token: Token, word: Word) -> bool:
     """Names and figures get the benefit of the doubt: the transcriber knows them better than the model does."""
-    return placement.score < (DOUBTFUL if token.text.islower() else DOUBTFUL / 4)
-
-
-def _word(model: AcousticModel, placement: Placement) -> Word:
-    token, reading, first, stop, score = placement
-    return Word(token, seconds(model, first), seconds(model, stop), score, reading)
-
-
-def in_order(words: list[Word], duration: float) -> list[Word]:
-    """Where two models meet, and at the clip's end, their frames can overlap by a little."""
-    shortest = 0.02
-    ordered: list[Word] = []
-    for word in reversed(words):
-        end = min(word.end, ordered[-1].start if ordered else int(duration * 100) / 100)
-        if end >= shortest:
-            ordered.append(word._replace(start=round(min(word.start, end - shortest), 2), end=round(end, 2)))
-    return ordered[::-1]
+    return word.score < (DOUBTFUL if token.text.islower() else DOUBTFUL / 4)

@@ -29,3 +29,14 @@ class Alignment:
     words: list[Word]  # in order; tokens without a word were not spoken
     heard: list[Heard]
     agreement: float = 1.0  # the share of the text that is in the audio or of the speech that is in the text, if larger
+
+
+def in_order(words: list[Word], duration: float) -> list[Word]:
+    """The words without overlaps, which arise where two models meet and at the clip's end."""
+    shortest = 0.02
+    ordered: list[Word] = []
+    for word in reversed(words):
+        end = min(word.end, ordered[-1].start if ordered else int(duration * 100) / 100)
+        if end >= shortest:
+            ordered.append(word._replace(start=round(min(word.start, end - shortest), 2), end=round(end, 2)))
+    return ordered[::-1]
