@@ -102,6 +102,8 @@ def test_an_archive_member_cannot_leave_its_folder(corpus):
         (NLP, f"{HEADER}\nCafé|0||LC|[]", "line 2: the text is not UTF-8"),
         ("transcripts/normalizations/sample.norm.json", "{", "line 1: not valid JSON"),
         ("transcripts/normalizations/sample.norm.json", "[1]", "must map ids to entries"),
+        ("transcripts/wer_tags/sample.wer_tag.json", '{"0": {"entity_type": null}}', "with an 'entity_type'"),
+        ("transcripts/wer_tags/sample.wer_tag.json", '{"0": {"entity_type": ""}}', "with an 'entity_type'"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault(corpus, name, text, message):

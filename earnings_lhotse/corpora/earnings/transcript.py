@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from earnings_lhotse.corpora.earnings.nlp import Row, read_rows
 from earnings_lhotse.corpora.earnings.repairs import repair
@@ -12,6 +13,8 @@ from earnings_lhotse.errors import InputError
 from earnings_lhotse.files import read_json
 from earnings_lhotse.text.readings import is_spelled_out
 from earnings_lhotse.text.transcript import Span, Token, Transcript, attach_strays
+
+T = TypeVar("T")
 
 _PLAIN_READING = re.compile(r"[A-Za-z][A-Za-z' ]*")
 
@@ -21,7 +24,7 @@ def read_transcript(
 ) -> Transcript:
     rows = read_rows(nlp)
     listed = _read_side_file(normalizations, _candidates, "'candidates', each with a 'verbalization'")
-    entity_types = _read_side_file(wer_tags, lambda entry: [entry["entity_type"]], "an 'entity_type'")
+    entity_types = _read_side_file(wer_tags, _entity_type, "an 'entity_type'")
     repairs = repair(rows, listed) if mend else []
     readings = _listed_readings(rows, listed)
     kept = attach_strays(
@@ -36,7 +39,7 @@ def read_transcript(
     return Transcript(
         [token for _, token in kept],
         tags=[span._replace(label=span.label.partition(":")[2]) for span in tags],
-        entities=[span._replace(label=entity_types[span.label][0]) for span in entities if span.label in entity_types],
+        entities=[span._replace(label=entity_types[span.label]) for span in entities if span.label in entity_types],
         unplaced_entities=len(set(entity_types) - {span.label for span in entities}),
         repairs=repairs,
         warnings=list(
@@ -46,11 +49,17 @@ def read_transcript(
     )
 
 
-def _read_side_file(path: Path | None, read_entry: Callable[[dict], list[str]], needs: str) -> dict[str, list[str]]:
+def _read_side_file(path: Path | None, read_entry: Callable[[dict], T], needs: str) -> dict[str, T]:
     try:
         return {key: read_entry(entry) for key, entry in read_json(path).items()} if path else {}
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} must map ids to entries with {needs}. Restore the file, or remove it.") from error
+
+
+def _entity_type(entry: dict) -> str:
+    if not (name := entry["entity_type"].strip()):
+        raise KeyError("entity_type")
+    return name
 
 
 def _candidates(entry: dict) -> list[str]:
