@@ -8,7 +8,7 @@ import soxr
 import torch
 from lhotse.cut import Cut
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import default_collate
 from torchaudio.transforms import MelSpectrogram
 
 from earnings_lhotse.audio import SAMPLE_RATE
@@ -96,7 +96,8 @@ class AlignedDataset(torch.utils.data.Dataset):
 
 
 def _padded(name: str, rows: list[Tensor], value: int = 0) -> dict[str, Tensor]:
-    return {
-        name: pad_sequence(rows, batch_first=True, padding_value=value),
-        f"{name}_lens": torch.tensor(list(map(len, rows))),
-    }
+    """In a worker, `default_collate` allocates shared memory, so the batch need not be copied there to be sent."""
+    padded = default_collate([torch.full_like(max(rows, key=len), value)] * len(rows))
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return {name: padded, f"{name}_lens": torch.tensor(list(map(len, rows)))}
